@@ -1,0 +1,5 @@
+"""`python -m hanvec`."""
+
+from hanvec.cli import main
+
+main()

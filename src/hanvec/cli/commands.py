@@ -1,0 +1,150 @@
+"""The commands. Each imports its workflow when it runs, so that a query starts at once."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+import hanvec
+from hanvec.cli import output
+from hanvec.errors import OptionError
+from hanvec.settings import Reading, Training, Words
+from hanvec.storage.folder import check_destination
+from hanvec.workflows.convert import Format
+
+app = App(
+    name="hanvec",
+    help=hanvec.__doc__,
+    version=hanvec.__version__,
+    default_parameter=Parameter(negative_iterable=(), allow_leading_hyphen=False),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+    error_formatter=lambda error: output.usage_error(str(error)),
+)
+
+Switch = Annotated[bool, Parameter(negative=())]
+Model = Annotated[Path, Parameter(help="A model's folder, or a word2vec text or binary file.")]
+Json = Annotated[bool, Parameter(negative=(), help="Print JSON.")]
+Count = Annotated[int, Parameter(name="-k", help="How many words to list.")]
+Encoding = Annotated[str, Parameter(help="The encoding of a vector file, such as gb18030.")]
+
+
+@app.command(sort_key=0)
+def demo() -> None:
+    """Train on a month of People's Daily, in seconds, and show what the vectors know."""
+    from hanvec.workflows.demo import train_demo
+
+    output.show_demo(train_demo())
+
+
+@app.command(sort_key=1)
+def train(
+    *corpus: Annotated[str, Parameter(allow_leading_hyphen=True, required=True)],
+    output: Annotated[Path, Parameter(alias="-o")],
+    overwrite: Switch = False,
+    quiet: Annotated[Switch, Parameter(alias="-q")] = False,
+    training: Annotated[Training, Parameter(name="*", group="Training")] = Training(),  # noqa: B008
+    words: Annotated[Words, Parameter(name="*", group="Vocabulary")] = Words(),  # noqa: B008
+    reading: Annotated[Reading, Parameter(name="*", group="Input")] = Reading(),  # noqa: B008
+) -> None:
+    """Train word vectors on raw, segmented or tagged text.
+
+    Args:
+        corpus: Files or folders, compressed or not, or - for standard input.
+        output: The folder to save the model in.
+        overwrite: Replace a model in that folder. Nothing else is ever replaced.
+        quiet: Show no progress or messages.
+    """
+    check_destination(output, overwrite=overwrite)
+    options = asdict(training) | asdict(words) | asdict(reading)
+    vectors = hanvec.train(list(map(Path, corpus)), quiet=quiet, **options)
+    vectors.save(output, overwrite=overwrite)
+    if not quiet:
+        print(f"Saved the model in {output}", file=sys.stderr)
+
+
+@app.command(sort_key=2)
+def info(model: Model, /, *, json: Json = False, encoding: Encoding = "utf-8") -> None:
+    """Show a model's size, and how it was made."""
+    output.show_info(hanvec.load(model, encoding=encoding).info(), as_json=json)
+
+
+@app.command(sort_key=3)
+def similar(
+    model: Model, word: str, /, *, k: Count = 10, json: Json = False, encoding: Encoding = "utf-8"
+) -> None:
+    """List the words nearest to a word.
+
+    Args:
+        word: If it is not in the vocabulary, it is composed from its characters.
+    """
+    vectors = hanvec.load(model, encoding=encoding)
+    output.show_neighbours(vectors, [word], vectors.most_similar(word, topn=k), as_json=json)
+
+
+@app.command(sort_key=4)
+def analogy(
+    model: Model,
+    a: str,
+    b: str,
+    c: str,
+    /,
+    *,
+    k: Count = 10,
+    json: Json = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Answer "A is to B as C is to what?".
+
+    Args:
+        a: For example 男人.
+        b: For example 女人.
+        c: For example 父亲.
+    """
+    vectors = hanvec.load(model, encoding=encoding)
+    output.show_neighbours(vectors, [a, b, c], vectors.analogy(a, b, c, k), as_json=json)
+
+
+@app.command(sort_key=5)
+def evaluate(
+    model: Model,
+    /,
+    *benchmark: Annotated[Path, Parameter(required=True)],
+    json: Json = False,
+    encoding: Encoding = "utf-8",
+    benchmark_encoding: str = "utf-8",
+) -> None:
+    """Score a model on similarity and analogy files.
+
+    Args:
+        benchmark: Files whose lines hold two words and a score, or the four words of an analogy.
+        benchmark_encoding: The encoding of those files.
+    """
+    if not benchmark:
+        raise OptionError("Name a similarity or analogy file after the model.")
+    vectors = hanvec.load(model, encoding=encoding)
+    results = [hanvec.evaluate(vectors, path, encoding=benchmark_encoding) for path in benchmark]
+    output.show_results(results, as_json=json)
+
+
+@app.command(sort_key=6)
+def convert(
+    source: Model,
+    destination: Path,
+    /,
+    *,
+    to: Format | None = None,
+    overwrite: Switch = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Write a model as word2vec text or binary, or a vector file as a model.
+
+    Args:
+        destination: Where to write. A file is compressed if it ends in .gz, .bz2, .xz or .zst.
+        to: By default word2vec for .vec and .txt, word2vec-binary for .bin, and else hanvec.
+        overwrite: Replace vectors at the destination. Nothing else is ever replaced.
+    """
+    written = hanvec.convert(source, destination, to, overwrite=overwrite, encoding=encoding)
+    print(f"Wrote {destination} in {written} format.", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Other programs' vector files, to and from `Vectors`."""

@@ -1,0 +1,30 @@
+"""CWE (Chen et al. 2015): a word is half its own row and half the mean of its characters'."""
+
+from collections import Counter
+
+from hanvec.models.model import Model, Unit
+from hanvec.text.han import is_han
+
+SINGLE, BEGIN, MIDDLE, END = POSITIONS = "sbme"
+# A character takes a step for each time it occurs, as in the authors' program, but within a
+# limit: 哈哈哈哈哈哈哈哈… would overshoot.
+MOST_STEPS = 2
+
+
+def _units(keys: list[str]) -> list[Unit]:
+    return [Unit(key, 0.5 * n / len(keys), min(n, MOST_STEPS)) for key, n in Counter(keys).items()]
+
+
+def _by_position(word: str) -> list[Unit]:
+    positions = SINGLE if len(word) == 1 else BEGIN + MIDDLE * (len(word) - 2) + END
+    return _units(
+        [f"{character}/{position}" for character, position in zip(word, positions, strict=False)]
+    )
+
+
+PLAIN = Model(units=lambda word: _units(list(word)), composes=is_han)
+BY_POSITION = Model(
+    units=_by_position,
+    composes=is_han,
+    stand_ins=lambda key: [key[:-1] + position for position in POSITIONS],
+)

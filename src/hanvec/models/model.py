@@ -1,0 +1,28 @@
+"""What a model is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Unit(NamedTuple):
+    """A row that words share, and its part in one word."""
+
+    key: str
+    read: float  # its share of the word's vector; the word's own row has the rest
+    step: float = 1.0  # its share of the word's updates
+
+
+@dataclass(frozen=True)
+class Model:
+    """How a word is made of units. With the defaults, a word is its own row alone.
+
+    Attributes:
+        units: The units of a word, in the vocabulary or not.
+        composes: Whether a word of the vocabulary is trained with its units.
+        stand_ins: For an unseen word, the keys whose mean replaces a unit that was never trained.
+    """
+
+    units: Callable[[str], list[Unit]] = lambda word: []
+    composes: Callable[[str], bool] = lambda word: False
+    stand_ins: Callable[[str], list[str]] = lambda key: []

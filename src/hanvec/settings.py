@@ -1,0 +1,195 @@
+"""Every option of training, declared once: its type, range, default and help."""
+
+import codecs
+import io
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+from difflib import get_close_matches
+from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias, get_args, get_origin
+
+from hanvec.errors import OptionError
+
+StrPath: TypeAlias = str | PathLike[str]
+WordList: TypeAlias = Path | Collection[str] | None  # a file's path, or the words themselves
+
+LEARNING_RATES = {"skipgram": 0.025, "cbow": 0.05}
+
+
+class Between(NamedTuple):
+    """The range of a number, with both ends allowed."""
+
+    low: float
+    high: float
+
+
+def flag(option: str) -> str:
+    """Spell an option as on the command line."""
+    return "--" + option.replace("_", "-")
+
+
+def check_encoding(option: str, encoding: str) -> None:
+    """Refuse a name that Python does not know as a text encoding."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), codecs.lookup(encoding).name)
+    except LookupError:
+        raise OptionError(
+            f"{flag(option)} {encoding!r} is not a text encoding. "
+            "Common ones are utf-8, gb18030, big5 and utf-16."
+        ) from None
+
+
+def _checked(option: str, value: Any, annotation: Any) -> Any:
+    """Hold a value to its annotation, and return it as a plain Python value."""
+    arguments = get_args(annotation)
+    if value is None and type(None) in (get_args(arguments[0]) + arguments if arguments else ()):
+        return None
+    if get_origin(annotation) is Annotated:
+        kind, (low, high) = arguments
+        whole = int in (kind, *get_args(kind))
+        is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+        if is_number and low <= value <= high:
+            return int(value) if whole else float(value)
+        expected = f"a {'whole ' * whole}number from {low:,} to {high:,}"
+    elif get_origin(annotation) is Literal:
+        if value in arguments:
+            return value
+        expected = "one of " + ", ".join(arguments)
+    elif annotation == WordList:
+        if isinstance(value, str | PathLike):
+            return Path(value)
+        if isinstance(value, Collection) and all(isinstance(word, str) for word in value):
+            return list(value)
+        expected = "a file's path or a list of words"
+    elif isinstance(value, annotation):
+        return value
+    else:
+        expected = "True or False" if annotation is bool else "a string"
+    raise OptionError(f"{flag(option)} must be {expected}, not {value!r}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Options:
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = _checked(field.name, getattr(self, field.name), field.type)
+            object.__setattr__(self, field.name, value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(_Options):
+    """How files become text.
+
+    Attributes:
+        input: The kind of text: raw, split by spaces, or split and tagged as word/TAG.
+        text_field: The column of a CSV or TSV file, or the key in JSON Lines, that holds the text.
+        encoding: The files' encoding, such as gb18030, big5 or utf-16.
+        encoding_errors: Whether bytes that are not text stop the run or become U+FFFD.
+        list_encoding: The encoding of the dictionary and word lists, if not that of the corpus.
+    """
+
+    input: Literal["auto", "raw", "segmented", "tagged"] = "auto"
+    text_field: str | None = None
+    encoding: str = "utf-8"
+    encoding_errors: Literal["strict", "replace"] = "strict"
+    list_encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_encoding("encoding", self.encoding)
+        check_encoding("list_encoding", self.list_encoding or self.encoding)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Words(_Options):
+    """How text becomes a vocabulary.
+
+    Attributes:
+        min_count: Leave out words that occur fewer times than this.
+        keep_words: A file of words to keep even below the minimum count.
+        stop_words: A file of words to leave out.
+        drop_punctuation: Leave out tokens that are all punctuation.
+        user_dict: A jieba dictionary for segmenting raw text: word, count and tag on each line.
+        fold_width: Read full-width letters, digits and signs as ASCII.
+        fold_case: Read upper case as lower case.
+        fold_traditional: Read traditional characters as simplified.
+        whole_words: A file of words to train without their characters, such as loanwords.
+        detect_names: Also train names as whole words, by the corpus's tags or the segmenter's.
+    """
+
+    min_count: Annotated[int, Between(1, 10**12)] = 5
+    keep_words: WordList = None
+    stop_words: WordList = None
+    drop_punctuation: bool = False
+    user_dict: WordList = None
+    fold_width: bool = True
+    fold_case: bool = False
+    fold_traditional: bool = False
+    whole_words: WordList = None
+    detect_names: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training(_Options):
+    """How a vocabulary becomes vectors.
+
+    Attributes:
+        model: What a word is made of: word (itself), cwe (and its characters) or cwe+p (and its
+            characters by position).
+        objective: Predict a word from each neighbour, or from their mean.
+        dim: The length of a vector.
+        window: The most neighbours on each side of a word.
+        negative: Noise words drawn for each prediction.
+        sample: Thin out words that are more frequent than this; 0 keeps every token.
+        epochs: Passes over the corpus.
+        lr: The starting learning rate. By default 0.025 for skipgram and 0.05 for cbow.
+        threads: By default, as many as the CPUs that this process may use.
+        seed: With one thread, the same seed gives the same vectors, bit for bit.
+    """
+
+    model: str = "cwe+p"
+    objective: Literal["skipgram", "cbow"] = "skipgram"
+    dim: Annotated[int, Between(1, 4096)] = 200
+    window: Annotated[int, Between(1, 1000)] = 5
+    negative: Annotated[int, Between(1, 200)] = 5
+    sample: Annotated[float, Between(0, 1)] = 1e-3
+    epochs: Annotated[int, Between(1, 10**6)] = 5
+    lr: Annotated[float | None, Between(1e-9, 10**6)] = None
+    threads: Annotated[int | None, Between(1, 1024)] = None
+    seed: Annotated[int, Between(0, 2**64 - 1)] = 1
+
+    @property
+    def starting_rate(self) -> float:
+        """The learning rate of the first step."""
+        return self.lr or LEARNING_RATES[self.objective]
+
+    @property
+    def thread_count(self) -> int:
+        """The number of threads to run."""
+        import joblib  # it honours the affinity mask and a container's quota
+
+        return self.threads or int(joblib.cpu_count())
+
+
+class Settings(NamedTuple):
+    """All the options of one run."""
+
+    training: Training
+    words: Words
+    reading: Reading
+
+    @classmethod
+    def from_options(cls, options: dict[str, Any]) -> Self:
+        """Sort keyword arguments into their groups, and check them."""
+        groups = {field.name: kind for kind in (Training, Words, Reading) for field in fields(kind)}
+        for option in options.keys() - groups.keys():
+            close = get_close_matches(option, groups, n=1)
+            advice = f"Did you mean {close[0]!r}?" if close else f"Options: {', '.join(groups)}."
+            raise OptionError(f"There is no option {option!r}. {advice}")
+
+        def of(kind: type) -> dict[str, Any]:
+            return {option: value for option, value in options.items() if groups[option] is kind}
+
+        return cls(Training(**of(Training)), Words(**of(Words)), Reading(**of(Reading)))

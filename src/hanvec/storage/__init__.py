@@ -1,0 +1,1 @@
+"""The native folder: arrays and JSON, written atomically and mapped into memory."""

@@ -1,0 +1,1 @@
+"""From files to tokens: open, decode, fold and segment."""

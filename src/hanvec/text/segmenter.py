@@ -1,0 +1,70 @@
+"""Cutting raw text into words, with rjieba."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hanvec.text.folding import simplify
+
+
+class Entry(NamedTuple):
+    """A line of a user dictionary."""
+
+    word: str
+    frequency: int | None = None
+    tag: str | None = None
+
+
+class Segmenter:
+    """Segments simplified and traditional text. Threads may share one."""
+
+    def __init__(self, dictionary: Sequence[Entry] = ()) -> None:
+        import rjieba
+
+        # The module's own instance is shared with the rest of the process: never add to it.
+        self._jieba = rjieba.Jieba()
+        words = [simplify(entry.word) for entry in dictionary]
+        for word, entry in zip(words, dictionary, strict=True):
+            self._jieba.add_word(word, entry.frequency, entry.tag)
+        # jieba cuts at signs such as · and 〇 before it looks in its dictionary.
+        missed = {word for word in words if word not in self._jieba.cut_all(word)}
+        longest_first = sorted(missed, key=lambda word: (-len(word), word))
+        self._missed = (
+            re.compile(f"({'|'.join(map(re.escape, longest_first))})") if missed else None
+        )
+
+    def segment(self, text: str) -> str:
+        """Put spaces between the words, and change nothing else."""
+        # jieba's dictionary is simplified, so traditional text is cut where its twin is.
+        twin = simplify(text)
+        if len(twin) != len(text):
+            twin = "".join(_twin_character(character) for character in text)
+        spaced = " ".join(self._cut(twin))
+        if twin == text:
+            return spaced
+        result, original = _codes(spaced).copy(), _codes(text)
+        result[result != ord(" ")] = original[original != ord(" ")]
+        return result.tobytes().decode("utf-32-le")
+
+    def _cut(self, text: str) -> list[str]:
+        if self._missed is None:
+            return self._jieba.cut(text)
+        pieces = enumerate(self._missed.split(text))
+        return [
+            word for i, piece in pieces for word in ([piece] if i % 2 else self._jieba.cut(piece))
+        ]
+
+    def tags(self, word: str) -> list[str]:
+        """Guess the part of speech of a word, or of each piece that jieba sees in it."""
+        return [tag for _, tag in self._jieba.tag(simplify(word))]
+
+
+def _twin_character(character: str) -> str:
+    twin = simplify(character)
+    return twin if len(twin) == 1 else character
+
+
+def _codes(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)

@@ -1,0 +1,1 @@
+"""Objectives, the kernel, sampling and the schedule. Nothing here sees a string."""

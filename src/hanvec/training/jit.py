@@ -1,0 +1,99 @@
+"""Compiling kernels, and keeping Numba's cache trustworthy.
+
+Numba notices neither an edit to a function in another file nor a damaged cache file, which can
+crash the process. So a kernel's cache files are sealed with a digest of themselves and of this
+package's source, and are deleted when the seal does not match.
+"""
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from filelock import FileLock
+from numba.core import caching, event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without its runtime Numba can neither allocate nor count references.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def inlined(function: Function) -> Function:
+    """Compile a part of a kernel into each of its callers."""
+    compile_ = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    return cast(Function, compile_(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It runs without the GIL; `prepare` caches it."""
+    return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+class _OnCompile(event.Listener):  # type: ignore[misc]
+    def __init__(self, announce: Callable[[], None]) -> None:
+        self._announce = announce
+
+    def on_start(self, _: Any) -> None:
+        self._announce()
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+def prepare(function: Any, arguments: tuple[Any, ...], announce: Callable[[], None]) -> None:
+    """Load a kernel for these arguments from the cache, or call `announce` and compile it."""
+    signature = tuple(map(numba.typeof, arguments))
+    if signature in function.signatures:
+        return
+    outcome = Future[None]()
+
+    def build() -> None:
+        try:
+            listener = event.install_listener("numba:compile", _OnCompile(announce))
+            # A cache that cannot be written costs only time: the first call compiles if need be.
+            with listener, _sealed_cache(function), suppress(OSError):
+                function.compile(signature)
+            outcome.set_result(None)
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    # LLVM would hold Ctrl-C up, and its callbacks would swallow it, so it gets its own thread.
+    threading.Thread(target=build, daemon=True).start()
+    while wait([outcome], timeout=0.1).not_done:
+        pass
+    outcome.result()
+
+
+@contextmanager
+def _sealed_cache(function: Any) -> Iterator[None]:
+    with ExitStack() as cleanup:
+        with suppress(RuntimeError, OSError):  # Numba found no folder that it can write
+            cache = caching.FunctionCache(function.py_func)
+            folder, name = Path(cache.cache_path), function.__name__
+            seal = folder / f"{name}.seal"
+
+            def files() -> list[Path]:
+                return sorted(folder.glob(f"*.{name}-*.nb[ic]"))
+
+            def digest() -> bytes:
+                paths = [*sorted(Path(__file__).parent.glob("*.py")), *files()]
+                return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
+
+            def reseal() -> None:
+                function._cache = caching.NullCache()
+                with suppress(OSError):
+                    seal.write_bytes(digest())
+
+            # Unlocked, two processes could store different kernels under one file name.
+            cleanup.enter_context(FileLock(folder / f"{name}.lock"))
+            if not seal.exists() or seal.read_bytes() != digest():
+                for path in files():
+                    path.unlink()
+            function._cache = cache
+            cleanup.callback(reseal)
+        yield

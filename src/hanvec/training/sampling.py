@@ -1,0 +1,151 @@
+"""Every random choice of training: which tokens stay, how far windows reach, the noise words.
+
+The choices for a chunk are drawn into a `Plan` before its arithmetic starts, so the kernel can
+fetch rows ahead. Each is a hash of the epoch's key and the token's place in the corpus: no
+generator has state to save or to share between threads.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hanvec.arrays import Counts, Floats, Ids
+from hanvec.corpus import BREAK
+from hanvec.training.jit import inlined, kernel
+from hanvec.training.simd import prefetch
+from hanvec.training.step import GROUP
+
+NOISE_EXPONENT = 0.75
+# Words this rare are never thinned, or a tiny corpus would lose nearly all its tokens.
+LOWEST_THRESHOLD = 5.0
+
+_AHEAD = 8  # steps between fetching a column of the alias table and using it
+_HALF = np.uint64(32)
+_LOW_HALF = np.uint64(2**32 - 1)
+
+
+class Sampler(NamedTuple):
+    """Chances for each word, as thresholds for 32 random bits."""
+
+    keep: np.ndarray  # a token stays if its bits are at most this
+    noise: np.ndarray  # Walker's alias table: (threshold, word, other word) for each word
+
+
+class Plan(NamedTuple):
+    """The steps of one chunk, one for each token that subsampling kept."""
+
+    words: Ids
+    spans: Ids  # (first, stop): the positions in the window, the centre included
+    outputs: Ids  # the centre word, then noise words, padded to whole groups
+    labels: Floats  # 1 for the centre word, -n for a word drawn n times, 0 for padding
+
+
+def make_sampler(counts: Counts, sample: float) -> Sampler:
+    """Tabulate word2vec's subsampling rule and its noise distribution."""
+    ratio = max(sample * counts.sum(), LOWEST_THRESHOLD) / counts
+    keep = np.minimum(np.sqrt(ratio) + ratio, 1.0) if sample else np.ones(len(counts))
+    return Sampler(_threshold(keep), _alias_table(counts**NOISE_EXPONENT))
+
+
+def _threshold(chance: np.ndarray) -> np.ndarray:
+    return np.asarray(np.clip(chance, 0, 1) * (2**32 - 1), np.uint32)
+
+
+def _alias_table(weights: np.ndarray) -> np.ndarray:
+    """Give each word a column of mass 1, topped up from a heavier word."""
+    mass, rising = (weights / weights.mean()).tolist(), np.argsort(weights, kind="stable").tolist()
+    others = list(range(len(mass)))
+    light, heavy = 0, len(mass) - 1
+    while light < heavy:
+        if mass[rising[heavy]] < 1:  # it has given so much that it needs topping up itself
+            taker, heavy = rising[heavy], heavy - 1
+        else:
+            taker, light = rising[light], light + 1
+        others[taker] = rising[heavy]
+        mass[rising[heavy]] -= 1 - mass[taker]
+    columns = _threshold(np.array(mass)), np.arange(len(mass)), others
+    return np.column_stack(columns).astype(np.uint32)
+
+
+def empty_plan(tokens: int, negative: int) -> Plan:
+    """Make room for the steps of `tokens` tokens."""
+    width = -(-(1 + negative) // GROUP) * GROUP
+    return Plan(
+        np.zeros(tokens, np.int32),
+        np.zeros((tokens, 2), np.int32),
+        np.zeros((tokens, width), np.int32),
+        np.zeros((tokens, width), np.float32),
+    )
+
+
+@inlined
+def _random_bits(key: np.uint64, index: int) -> np.uint64:
+    """Jump to value number `index` of the SplitMix64 sequence that starts at `key`."""
+    bits = key + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inlined
+def _below(bits: np.uint64, limit: int) -> np.int64:
+    """Turn the high half of `bits` into a number in range(limit)."""
+    return np.int64((bits >> _HALF) * np.uint64(limit) >> _HALF)
+
+
+@inlined
+def _draw_outputs(plan: Plan, at: int, noise: np.ndarray, negative: int, key: np.uint64) -> None:
+    outputs, labels, centre = plan.outputs[at], plan.labels[at], plan.words[at]
+    for j in range(len(outputs)):
+        outputs[j], labels[j] = centre, j == 0
+    for j in range(1, negative + 1):
+        later = _below(_random_bits(key, (at + _AHEAD) * negative + j), len(noise))
+        prefetch(noise[later], 0)
+        bits = _random_bits(key, at * negative + j)
+        column = noise[_below(bits, len(noise))]
+        word = column[1 + (bits & _LOW_HALF > column[0])]  # a branch here would mispredict
+        outputs[j], labels[j] = word, -np.float32(word != centre)
+    # A group must not read a row that an earlier group has updated: count the word there instead.
+    for j in range(GROUP, negative + 1):
+        for earlier in range(1, j // GROUP * GROUP):
+            if outputs[earlier] == outputs[j]:
+                labels[earlier] += labels[j]
+                labels[j] = 0
+
+
+@kernel
+def draw_plan(
+    ids: Ids,
+    start: int,
+    stop: int,
+    margin: int,
+    sampler: Sampler,
+    window: int,
+    negative: int,
+    key: np.uint64,
+    plan: Plan,
+) -> int:
+    """Plan the steps for `ids[start:stop]` and return the plan's length.
+
+    `margin` tokens on each side serve as context only, so that a chunk's edge cuts no window.
+    """
+    length = sentence_start = 0
+    end = min(stop + margin, len(ids))
+    for place in range(max(start - margin, 0), end + 1):
+        word = ids[place] if place < end else BREAK
+        if word == BREAK:
+            for at in range(sentence_start, length):
+                plan.spans[at, 1] = min(plan.spans[at, 1], length)
+            sentence_start = length
+            continue
+        bits = _random_bits(key, place)
+        if bits & _LOW_HALF <= sampler.keep[word]:
+            reach = 1 + _below(bits, window) if start <= place < stop else 0
+            plan.words[length] = word
+            plan.spans[length, 0] = max(length - reach, sentence_start)
+            plan.spans[length, 1] = length + reach + 1
+            length += 1
+    noise_key = _random_bits(~key, start)
+    for at in range(length):
+        _draw_outputs(plan, at, sampler.noise, negative, noise_key)
+    return length

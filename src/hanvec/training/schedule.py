@@ -1,0 +1,55 @@
+"""The chunks of a run, in order. Each depends only on the settings, the corpus and its number."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from hanvec.settings import Training
+
+LONGEST_CHUNK = 2**15  # tokens: about 10 ms at the default settings
+WORK_IN_CHUNK = 2**30  # multiply-adds, roughly, so that Ctrl-C is prompt at any settings
+FEWEST_CHUNKS = 64  # in an epoch, so that a small corpus is shuffled and shared out too
+LAST_RATE = 1e-4  # as a share of the first
+
+
+class Chunk(NamedTuple):
+    """A range of the corpus in one epoch."""
+
+    epoch: int
+    start: int
+    stop: int
+    key: np.uint64  # of the epoch's random choices
+    rates: tuple[float, float]  # at its start and its end
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Epochs of shuffled chunks, under a learning rate that falls in a straight line."""
+
+    settings: Training
+    length: int  # of the corpus
+    chunk_length: int
+
+    @classmethod
+    def of(cls, settings: Training, length: int) -> Self:
+        """Choose the chunks' length. The number of threads plays no part."""
+        work = settings.dim * (settings.window + 1) * (settings.negative + 1)
+        wanted = min(max(length // FEWEST_CHUNKS, 1024), LONGEST_CHUNK, WORK_IN_CHUNK // work)
+        return cls(settings, length, max(wanted, 1))
+
+    def __iter__(self) -> Iterator[Chunk]:
+        done = 0
+        for epoch in range(self.settings.epochs):
+            random = np.random.default_rng([self.settings.seed, 1 + epoch])
+            key = random.integers(2**64, dtype=np.uint64)
+            for start in random.permutation(range(0, self.length, self.chunk_length)).tolist():
+                stop = min(start + self.chunk_length, self.length)
+                rates = self._rate(done), self._rate(done + stop - start)
+                yield Chunk(epoch, start, stop, key, rates)
+                done += stop - start
+
+    def _rate(self, done: int) -> float:
+        left = 1 - done / (self.settings.epochs * self.length)
+        return self.settings.starting_rate * max(left, LAST_RATE)
