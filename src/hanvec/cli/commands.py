@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import App, Parameter
+from cyclopts import App, ArgumentCollection, Group, Parameter
 
 import hanvec
 from hanvec.cli import output
@@ -18,7 +18,7 @@ app = App(
     name="hanvec",
     help=hanvec.__doc__,
     version=hanvec.__version__,
-    default_parameter=Parameter(negative_iterable=(), allow_leading_hyphen=False),
+    default_parameter=Parameter(negative_iterable=()),
     result_action="return_value",
     suppress_keyboard_interrupt=False,
     error_formatter=lambda error: output.usage_error(str(error)),
@@ -31,6 +31,18 @@ Count = Annotated[int, Parameter(name="-k", help="How many words to list.")]
 Encoding = Annotated[str, Parameter(help="The encoding of a vector file, such as gb18030.")]
 
 
+def _refuse_fractions(arguments: ArgumentCollection) -> None:
+    """Cyclopts would round `--epochs 0.6` to 1."""
+    for argument in arguments:
+        for token in argument.tokens if type(argument.value) is int else ():
+            if "." in token.value and float(token.value) != argument.value:
+                raise OptionError(f"{argument.name} must be a whole number, not {token.value}.")
+
+
+def _group(name: str) -> Group:
+    return Group.create_ordered(name, validator=_refuse_fractions)
+
+
 @app.command(sort_key=0)
 def demo() -> None:
     """Train on a month of People's Daily, in seconds, and show what the vectors know."""
@@ -41,13 +53,13 @@ def demo() -> None:
 
 @app.command(sort_key=1)
 def train(
-    *corpus: Annotated[str, Parameter(allow_leading_hyphen=True, required=True)],
+    *corpus: Annotated[Path, Parameter(required=True)],
     output: Annotated[Path, Parameter(alias="-o")],
     overwrite: Switch = False,
     quiet: Annotated[Switch, Parameter(alias="-q")] = False,
-    training: Annotated[Training, Parameter(name="*", group="Training")] = Training(),  # noqa: B008
-    words: Annotated[Words, Parameter(name="*", group="Vocabulary")] = Words(),  # noqa: B008
-    reading: Annotated[Reading, Parameter(name="*", group="Input")] = Reading(),  # noqa: B008
+    training: Annotated[Training, Parameter(name="*", group=_group("Training"))] = Training(),  # noqa: B008
+    words: Annotated[Words, Parameter(name="*", group=_group("Vocabulary"))] = Words(),  # noqa: B008
+    reading: Annotated[Reading, Parameter(name="*", group=_group("Input"))] = Reading(),  # noqa: B008
 ) -> None:
     """Train word vectors on raw, segmented or tagged text.
 
@@ -59,7 +71,7 @@ def train(
     """
     check_destination(output, overwrite=overwrite)
     options = asdict(training) | asdict(words) | asdict(reading)
-    vectors = hanvec.train(list(map(Path, corpus)), quiet=quiet, **options)
+    vectors = hanvec.train(corpus, quiet=quiet, **options)
     vectors.save(output, overwrite=overwrite)
     if not quiet:
         print(f"Saved the model in {output}", file=sys.stderr)

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+import pyarrow as pa
 
 from hanvec.arrays import Flags, Ids
 from hanvec.corpus import BREAK, Corpus, Vocabulary
-from hanvec.corpus.tokens import TokenTable, number_tokens
+from hanvec.corpus.tokens import TAGGED, TokenTable, number_tokens
 from hanvec.errors import InputError
 from hanvec.reporting import Reporter, counted
 from hanvec.text.kinds import is_name_tag, split_tag
@@ -37,6 +38,7 @@ def build_corpus(
         kinds, tokens = sorted(table.kinds), table.kinds.total()
         vocabulary, word_of = _choose_words(table, rules, min_count, reader.name)
         del table
+        pa.default_memory_pool().release_unused()
 
         ids, sentences = _recode(np.memmap(file, np.int32, "r+"), word_of)
         in_company = _have_neighbours(ids, len(vocabulary.words))
@@ -82,12 +84,11 @@ def _merge_variants(table: TokenTable, tokenizer: Tokenizer) -> tuple[Vocabulary
     words: dict[str, int] = {}
     word_of = np.zeros(len(table.counts), np.int32)
     has_tag, has_name_tag = np.zeros((2, len(table.counts)), bool)
-    folded = map(tokenizer.fold, table.plain)
-    word_of[list(table.plain.values())] = [words.setdefault(word, len(words)) for word in folded]
-    for token, number in table.tagged.items():
-        word, tag = split_tag(token)
+    for number, word in enumerate(table.tokens.to_pylist()):
+        if word.startswith(TAGGED):
+            word, tag = split_tag(word[1:])
+            has_tag[number], has_name_tag[number] = bool(tag), is_name_tag(tag)
         word_of[number] = words.setdefault(tokenizer.fold(word), len(words))
-        has_tag[number], has_name_tag[number] = bool(tag), is_name_tag(tag)
     counts, as_tagged, as_name = (
         np.bincount(word_of, table.counts * share).astype(np.int64)
         for share in (1, has_tag, has_name_tag)

@@ -1,10 +1,9 @@
 """The one pass over the text: number each distinct token, and write the numbers to a file."""
 
 import tempfile
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import count
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -19,20 +18,21 @@ from hanvec.text.sources import Passage
 from hanvec.text.tokenizer import Tokenizer
 
 MOST_THREADS = 8  # more would only wait for the GIL, and hold more text in memory
+TAGGED = "\0"  # starts each token of tagged text; no text holds it
 
 
 class TokenTable(NamedTuple):
-    """The distinct tokens, exactly as they stand in the text."""
+    """The distinct tokens, as they stand in the text, in the order of their numbers."""
 
-    plain: dict[str, int]  # token: number
-    tagged: dict[str, int]
-    counts: Counts  # by number
+    tokens: pa.Array
+    counts: Counts
     kinds: Counter[str]  # tokens read in each kind of text
 
 
 class _Split(NamedTuple):
     kind: str
-    tokens: list[str]  # distinct
+    tokens: pa.Array  # distinct
+    counts: Counts
     places: Ids  # the passage, as indices into `tokens` and breaks
 
 
@@ -40,22 +40,30 @@ def number_tokens(
     passages: Iterable[Passage], tokenizer: Tokenizer, threads: int, file: IO[bytes], meter: Meter
 ) -> TokenTable:
     """Write the corpus to `file` as int32 token numbers, with BREAK after each sentence."""
-    next_number = count().__next__
-    plain, tagged = defaultdict[str, int](next_number), defaultdict[str, int](next_number)
-    counts, kinds = np.zeros(0, np.int64), Counter[str]()
-    for kind, tokens, places in _split_in_order(passages, tokenizer, min(threads, MOST_THREADS)):
-        known = tagged if kind == "tagged" else plain
-        numbers = np.fromiter(map(known.__getitem__, tokens), np.int32, len(tokens))
-        _write(
-            file, np.append(numbers, np.int32(BREAK))[places]
-        )  # BREAK, as an index, picks itself
-        if len(plain) + len(tagged) > len(counts):
-            counts = np.pad(counts, (0, len(plain) + len(tagged)))
-        found = np.bincount(places + 1, minlength=len(tokens) + 1)[1:]
-        counts[numbers] += found
-        kinds[kind] += int(found.sum())
-        meter.update(kinds.total())
-    return TokenTable(plain, tagged, counts[: len(plain) + len(tagged)], +kinds)
+    table = TokenTable(pa.array([], pa.large_string()), np.zeros(0, np.int64), Counter())
+    batch, held = [], 0
+    for split in _split_in_order(passages, tokenizer, min(threads, MOST_THREADS)):
+        batch.append(split)
+        held += len(split.places)
+        table.kinds.update(+Counter({split.kind: int(split.counts.sum())}))
+        meter.update(table.kinds.total())
+        # Each batch hashes the known tokens again, so batches grow with their number.
+        if held > 2**20 + 8 * len(table.tokens):
+            table, batch, held = _number(batch, table, file), [], 0
+    return _number(batch, table, file)
+
+
+def _number(batch: list[_Split], table: TokenTable, file: IO[bytes]) -> TokenTable:
+    """Write some passages, and return the table with their tokens added."""
+    coded = pa.concat_arrays([table.tokens, *(split.tokens for split in batch)]).dictionary_encode()
+    counts = np.pad(table.counts, (0, len(coded.dictionary) - len(table.tokens)))
+    start = len(table.tokens)
+    for split in batch:
+        numbers = coded.indices[start : start + len(split.tokens)].to_numpy()
+        start += len(numbers)
+        counts[numbers] += split.counts
+        _write(file, np.append(numbers, np.int32(BREAK))[split.places])  # BREAK picks itself
+    return TokenTable(coded.dictionary, counts, table.kinds)
 
 
 def _write(file: IO[bytes], numbers: Ids) -> None:
@@ -99,7 +107,10 @@ def _split(passage: Passage, tokenizer: Tokenizer) -> _Split:
         ends = sentences.offsets.to_numpy()[1:]
     coded = sentences.flatten().dictionary_encode()
     places = np.insert(coded.indices.to_numpy(), ends, BREAK)
-    tokens: list[str] = coded.dictionary.to_pylist()
-    if "" in tokens:  # from whitespace at the ends of lines
-        places = places[places != tokens.index("")]
-    return _Split(kind, tokens, places)
+    tokens = coded.dictionary
+    if (blank := tokens.index("").as_py()) >= 0:  # from whitespace at the ends of lines
+        places = places[places != blank]
+    if kind == "tagged":
+        tokens = pc.utf8_replace_slice(tokens, 0, 0, TAGGED)
+    counts = np.bincount(places + 1, minlength=len(tokens) + 1)[1:]
+    return _Split(kind, tokens.cast(pa.large_string()), counts, places)

@@ -27,11 +27,13 @@ def recognises(path: Path) -> bool:
     header = _HEADER.match(head)
     if not header or not (body := head[header.end() :].lstrip(b"\r\n")):
         return False
-    # The last field is left out of a long row, which the head may cut.
     values, dim = body.partition(b"\n")[0].split()[1:][:20], int(header[2])
     numbers = sum(_NUMBER.fullmatch(value) is not None for value in values)
-    is_whole_row = numbers >= min(dim, 10)
-    return not (is_whole_row or (numbers > 0 and not _CONTROL.search(body)))
+    if numbers >= min(dim, 10):
+        return False
+    # Floats soon bring a control byte. A few may not, but they are hardly ever valid UTF-8.
+    is_tiny = len(body) < 256 and not numbers and "\ufffd" in body.decode(errors="replace")
+    return is_tiny or _CONTROL.search(body) is not None
 
 
 def read(path: Path, encoding: str) -> tuple[list[str], Floats]:

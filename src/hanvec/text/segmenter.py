@@ -28,6 +28,8 @@ class Segmenter:
         words = [simplify(entry.word) for entry in dictionary]
         for word, entry in zip(words, dictionary, strict=True):
             self._jieba.add_word(word, entry.frequency, entry.tag)
+        # jieba keeps its own tag for a word that it already has.
+        self._tags = {word: e.tag for word, e in zip(words, dictionary, strict=True) if e.tag}
         # jieba cuts at signs such as · and 〇 before it looks in its dictionary.
         missed = {word for word in words if word not in self._jieba.cut_all(word)}
         longest_first = sorted(missed, key=lambda word: (-len(word), word))
@@ -58,7 +60,10 @@ class Segmenter:
 
     def tags(self, word: str) -> list[str]:
         """Guess the part of speech of a word, or of each piece that jieba sees in it."""
-        return [tag for _, tag in self._jieba.tag(simplify(word))]
+        word = simplify(word)
+        return (
+            [self._tags[word]] if word in self._tags else [tag for _, tag in self._jieba.tag(word)]
+        )
 
 
 def _twin_character(character: str) -> str:

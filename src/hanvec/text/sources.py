@@ -166,7 +166,7 @@ def _existing(item: Any) -> Path:
         raise OptionError(
             f"The corpus mixes paths with {item!r:.60}. Pass only paths, or only text."
         )
-    if item != "-" and not os.path.exists(item):  # noqa: PTH110  # Path.exists raises on long names
+    if Path(item) != STDIN and not os.path.exists(item):  # noqa: PTH110  # Path.exists raises on long names
         hint = (
             " To train on a text itself, put it in a list."
             if len(Path(item).parts) == 1 and not Path(item).suffix and isinstance(item, str)

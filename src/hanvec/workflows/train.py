@@ -81,8 +81,8 @@ def _report(reporter: Reporter, corpus: Corpus, selection: Selection, units: int
     )
     sources = {
         "listed": selection.listed,
-        "names by the corpus's tags": selection.by_corpus_tags,
-        "names by rjieba's tags": selection.by_segmenter,
+        "by the corpus's name tags": selection.by_corpus_tags,
+        "by rjieba's name tags": selection.by_segmenter,
     }
     if found := [f"{count:,} {source}" for source, count in sources.items() if count]:
         reporter.say(f"Whole words, trained without their characters: {', '.join(found)}.")

@@ -1,0 +1,62 @@
+"""What the benchmarks share: the reference settings, timing a process, and saving results."""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+SETTINGS = {"dim": 200, "window": 5, "negative": 5, "sample": 1e-3, "min_count": 5, "epochs": 5}
+THREADS = 2
+HANVEC = [sys.executable, "-m", "hanvec"]
+RESULTS = Path(__file__).parent / "results"
+
+
+class Cost(NamedTuple):
+    """What one process took."""
+
+    seconds: float
+    peak_mb: int  # resident, mapped files included
+    private_mb: int  # mapped files aside, where the system can tell them apart
+
+
+def measure(command: list[Any], env: dict[str, str] | None = None) -> Cost:
+    """Run a command to its end, watching its memory."""
+    # These pin OpenBLAS to slow kernels, which would handicap gensim.
+    environment = {
+        k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+    }
+    peak = private = 0
+    started = time.perf_counter()
+    process = psutil.Popen(
+        list(map(str, command)), env=environment | (env or {}), stdout=subprocess.DEVNULL
+    )
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            memory = process.memory_info()
+            peak = max(peak, memory.rss)
+            private = max(private, memory.rss - getattr(memory, "shared", 0))
+        time.sleep(0.01 if time.perf_counter() - started < 1 else 0.05)
+    if process.returncode:
+        raise SystemExit(f"{command} failed")
+    return Cost(round(time.perf_counter() - started, 2), peak // 10**6, private // 10**6)
+
+
+def flags(options: dict[str, Any]) -> list[str]:
+    """Spell Python options for the command line."""
+    return [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+
+
+def record(benchmark: str, result: dict[str, Any]) -> None:
+    """Print a result, and add it to the benchmark's file at once."""
+    print(json.dumps(result, ensure_ascii=False), flush=True)
+    context = {"time": time.strftime("%Y-%m-%dT%H:%M:%S"), "machine": platform.platform()}
+    RESULTS.mkdir(exist_ok=True)
+    with (RESULTS / f"{benchmark}.jsonl").open("a", encoding="utf-8") as file:
+        print(json.dumps(result | context, ensure_ascii=False), file=file)

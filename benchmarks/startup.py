@@ -1,0 +1,49 @@
+"""Time the first compile, small runs and a query, and watch memory as the corpus grows."""
+
+import argparse
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from common import HANVEC, THREADS, measure, record
+
+
+def main() -> None:
+    """Measure each case once, and the query nine times."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="segmented UTF-8 text")
+    parser.add_argument("raw", type=Path, help="unsegmented UTF-8 text")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch, model = Path(folder), Path(folder, "model")
+        train = [*HANVEC, "train", "-q", "-o", model, "--overwrite", f"--threads={THREADS}"]
+        (scratch / "tiny.txt").write_text("小猫 喜欢 吃 鱼\n" * 250, encoding="utf-8")
+        cache = {"NUMBA_CACHE_DIR": str(scratch / "cache")}
+        python = (
+            f"import hanvec; hanvec.train({str(arguments.raw)!r}, quiet=True, threads={THREADS})"
+        )
+        # The minimum count grows with the copies, so that the vocabulary stays the same.
+        copies = {
+            n: [*train, *[arguments.corpus] * n, f"--min-count={5 * n}", "--epochs=1"]
+            for n in (4, 1)
+        }
+        cases = {
+            "1,000 tokens, empty cache": [*train, scratch / "tiny.txt"],
+            "1,000 tokens, warm cache": [*train, scratch / "tiny.txt"],
+            "raw text, command line": [*train, arguments.raw],
+            "raw text, Python": [sys.executable, "-c", python],
+            "one epoch of the corpus four times over": copies[4],
+            "one epoch of the corpus": copies[1],
+        }
+        for case, command in cases.items():
+            record("startup", {"case": case} | measure(command, cache)._asdict())
+        times = [measure([*HANVEC, "similar", model, "智能"]).seconds for _ in range(9)]
+        record(
+            "startup",
+            {"case": "similar", "seconds": statistics.median(times), "slowest": max(times)},
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+import pytest
+from helpers import topical_sentences, train
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def topical():
+    return train(topical_sentences(), sample=0, epochs=5, detect_names=False)
+
+
+@pytest.fixture(scope="session")
+def model(topical, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved") / "中文 模型"
+    topical.save(folder)
+    return folder

@@ -1,0 +1,36 @@
+"""The package as users get it: outside the checkout, with no extras."""
+
+import os
+import shutil
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+from helpers import DATA, run
+
+ROOT = Path(__file__).parent.parent
+
+
+def install_and_train(requirement, folder):
+    venv.create(folder / "venv", with_pip=True, symlinks=os.name != "nt")
+    scripts = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    # Wheels alone, since the base install must need no compiler.
+    pip = [scripts / "python", "-m", "pip", "install", "--only-binary=:all:", "--no-compile"]
+    run(requirement, command=pip, cwd=folder)
+    assert not list(folder.rglob("torch-*.dist-info"))
+    options = {"command": [scripts / "hanvec"], "cwd": folder}
+    run("train", DATA / "corpus_unsegmented.txt", "-o", "模型", **options)
+    assert len(run("similar", "模型", "小猫", "-k", "3", **options).stdout.splitlines()) == 3
+    assert "[demo]" in run("demo", status=1, **options).stderr
+
+
+def test_from_a_wheel(tmp_path):
+    run("-m", "build", "--outdir", tmp_path, ROOT, command=[sys.executable])  # by way of the sdist
+    install_and_train(next(tmp_path.glob("*.whl")), tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not (shutil.which("git") and (ROOT / ".git").exists()), reason="needs git")
+def test_from_a_git_url(tmp_path):
+    install_and_train(f"git+{ROOT.as_uri()}", tmp_path)

@@ -1,0 +1,155 @@
+"""The kernel against its mathematics. test_targets.py runs this file for other CPUs too."""
+
+import numpy as np
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from hanvec.models import MODELS
+from hanvec.models.table import build_table
+from hanvec.training.ring import make_ring
+from hanvec.training.sampling import draw_plan, empty_plan, make_sampler
+from hanvec.training.simd import aligned_rows
+from hanvec.training.window import Weights, train_plan
+
+WORDS = ["智能", "能力", "人", "哈哈哈", "AI", "人工智能", "智力", "力"]
+
+
+class Case:
+    """Random weights and a drawn plan for some text."""
+
+    def __init__(
+        self, ids, words=WORDS, model="cwe+p", dim=19, window=2, negative=5, seed=0, scale=1.0
+    ):
+        self.dim, self.window, random = dim, window, np.random.default_rng(seed)
+        self.table, keys = build_table(MODELS[model], words, np.zeros(len(words), bool))
+        self.weights = Weights(
+            aligned_rows(len(words) + len(keys), dim), aligned_rows(len(words), dim)
+        )
+        for matrix in self.matrices():
+            matrix[:] = random.normal(0, scale / dim**0.25, matrix.shape)
+        self.plan = empty_plan(len(ids), negative)
+        sampler = make_sampler(np.ones(len(words), np.int64), 0)
+        ids, key = np.array(ids, np.int32), np.uint64(seed)
+        self.length = draw_plan(ids, 0, len(ids), 0, sampler, window, negative, key, self.plan)
+
+    def matrices(self):
+        return [rows["floats"][:, : self.dim] for rows in self.weights]
+
+    def copies(self):
+        return [matrix.astype(np.float64) for matrix in self.matrices()]
+
+    def entries(self, position):
+        word = self.plan.words[position]
+        return self.table.entries[self.table.starts[word] : self.table.starts[word + 1]].tolist()
+
+    def compose(self, inputs, position):
+        return sum(read * inputs[row] for row, read, _ in self.entries(position))
+
+    def neighbours(self, centre):
+        return [position for position in range(*self.plan.spans[centre]) if position != centre]
+
+    def train(self, cbow, rates):
+        ring = make_ring(self.window, self.dim, self.plan.outputs.shape[1])
+        return train_plan(
+            self.plan, self.length, self.table, self.weights, ring, self.window, cbow, rates
+        )
+
+
+def logistic_loss(scores, labels):
+    return (np.abs(labels) * np.logaddexp(0, -np.sign(labels) * scores)).sum()
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("negative", [5, 11])
+@pytest.mark.parametrize("cbow", [False, True])
+def test_one_step_is_the_gradient(cbow, negative, model):
+    case, centre, neighbours = (
+        Case([0, 3, 1, 5, 0, 4], model=model, negative=negative, window=3, scale=0.7),
+        2,
+        5,
+    )
+    case.plan.spans[:] = [(at, at + 1) for at in range(6)]
+    case.plan.spans[centre] = 0, 6
+    case.table.entries["step"] = case.table.entries["read"] / (neighbours if cbow else 1)
+    rows, labels = case.plan.outputs[centre], case.plan.labels[centre]
+    assert len(set(rows[1:])) < negative, "the case should have a repeated output"
+
+    def loss(inputs, outputs):
+        x = np.array([case.compose(inputs, position) for position in case.neighbours(centre)])
+        return logistic_loss((x.mean(axis=0) if cbow else x) @ outputs[rows].T, labels)
+
+    before, rate = case.copies(), 0.5  # large, so that reading an updated row would show
+    reported, predictions = case.train(cbow, (rate, rate))
+    assert reported == pytest.approx(loss(*before), rel=1e-4)
+    assert predictions == (1 if cbow else neighbours)
+    for matrix, after in zip(before, case.copies(), strict=True):
+        slopes = np.zeros_like(matrix)
+        for place, value in np.ndenumerate(matrix.copy()):
+            sides = []
+            for matrix[place] in (value + 1e-5, value - 1e-5):
+                sides.append(loss(*before))
+            matrix[place], slopes[place] = value, (sides[0] - sides[1]) / 2e-5
+        assert np.abs(slopes).max() > 0.01
+        np.testing.assert_allclose((matrix - after) / rate, slopes, atol=5e-5)
+
+
+def numpy_ring(case, cbow, rates):
+    """The kernel's rule, plainly: compose on entering the window, and update on leaving it."""
+    (inputs, outputs), vectors, errors, loss = case.copies(), {}, {}, 0.0
+    for at in range(-case.window, case.length + case.window):
+        if (entering := at + case.window) < case.length:
+            vectors[entering], errors[entering] = case.compose(inputs, entering), 0.0
+        if 0 <= at < case.length and (neighbours := case.neighbours(at)):
+            rows, labels = case.plan.outputs[at], case.plan.labels[at]
+            x = np.array([vectors[position] for position in neighbours])
+            x = x.mean(axis=0, keepdims=True) if cbow else x
+            scores, rate = x @ outputs[rows].T, np.interp(at, [0, case.length], rates)
+            g = (
+                rate
+                * np.abs(labels)
+                * ((labels > 0) - 1 / (1 + np.exp(-scores)))
+                * (np.abs(scores) < 6)
+            )
+            loss += logistic_loss(scores, labels)
+            for i, position in enumerate(neighbours):
+                errors[position] += g[0 if cbow else i] @ outputs[rows]
+            np.add.at(outputs, rows, g.T @ x)
+        if (leaving := at - case.window) >= 0:
+            for row, _, step in case.entries(leaving):
+                inputs[row] += step * errors[leaving]
+    return inputs, outputs, loss
+
+
+def assert_matches_ring(case, cbow):
+    *expected, loss = numpy_ring(case, cbow, (0.03, 0.01))
+    assert case.train(cbow, (0.03, 0.01))[0] == pytest.approx(loss, rel=1e-4)
+    for actual, wanted, rows in zip(case.matrices(), expected, case.weights, strict=True):
+        np.testing.assert_allclose(actual, wanted, atol=1e-4)
+        assert not rows["floats"][:, case.dim :].any(), "padding must stay zero"
+
+
+@pytest.mark.parametrize("scale", [1, 3], ids=["ordinary", "saturated"])
+@pytest.mark.parametrize("cbow", [False, True])
+def test_a_sentence_matches_a_numpy_ring(cbow, scale):
+    ids = [0, 1, 2, 3, 4, 5, 6, 7, 0, 0, 3, 3, 5, 1, 2, 7, 6, 4, 1, 0]
+    assert_matches_ring(Case(ids, dim=200, window=5, scale=scale), cbow)
+
+
+@given(
+    words=st.lists(st.text("哈人𠮷a", min_size=1, max_size=4), min_size=1, max_size=5, unique=True),
+    text=st.lists(st.integers(-1, 9), max_size=25),
+    model=st.sampled_from(list(MODELS)),
+    dim=st.sampled_from([1, 3, 15, 16, 17, 31]),
+    window=st.sampled_from([1, 2, 3, 4, 8, 40]),
+    negative=st.integers(1, 19),
+    cbow=st.booleans(),
+    seed=st.integers(0, 100),
+)
+@example(
+    words=["哈哈"], text=[0] * 12, model="cwe", dim=7, window=40, negative=5, cbow=False, seed=0
+)
+@example(words=["哈"], text=[0], model="cwe+p", dim=1, window=1, negative=1, cbow=True, seed=0)
+def test_odd_shapes_match_a_numpy_ring(words, text, cbow, **options):
+    ids = [word if word < 0 else word % len(words) for word in text]
+    assert_matches_ring(Case(ids, words, scale=0.5, **options), cbow)

@@ -1,0 +1,128 @@
+import math
+import os
+import re
+import sys
+
+import numpy as np
+import pytest
+from helpers import DATA, TOPICS, run, topical_sentences, train
+
+import hanvec
+from hanvec.errors import DivergenceError, OptionError
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("objective", ["skipgram", "cbow"])
+@pytest.mark.parametrize("model", ["word", "cwe", "cwe+p"])
+def test_words_of_a_topic_end_up_together(model, objective, threads):
+    vectors = train(
+        topical_sentences(), model=model, objective=objective, threads=threads, sample=0
+    )
+    for words in TOPICS.values():
+        for word in words:
+            assert {near for near, _ in vectors.most_similar(word, topn=5)} == set(words) - {word}
+    first, last = vectors.info()["losses"]
+    assert last < first < 6 * math.log(2)
+
+
+def test_the_defaults():
+    facts = hanvec.train(DATA / "corpus_plain.txt", quiet=True).info()
+    assert (facts["model"], facts["training"]["objective"], facts["dim"]) == (
+        "cwe+p",
+        "skipgram",
+        200,
+    )
+
+
+@pytest.mark.parametrize("objective", ["skipgram", "cbow"])
+def test_one_thread_and_a_seed_repeat_bit_for_bit(objective):
+    first, again, other = (
+        train(topical_sentences(), seed=seed, objective=objective).matrix for seed in (7, 7, 8)
+    )
+    assert first.tobytes() == again.tobytes() != other.tobytes()
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="no affinity masks here")
+def test_threads_default_to_the_cpus_that_the_process_may_use():
+    script = (
+        "import os, hanvec; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]);"
+        "print(hanvec.train([['a', 'b']] * 9, dim=8).info()['training']['threads'])"
+    )
+    assert run("-c", script, command=[sys.executable]).stdout == "1\n"
+
+
+@pytest.mark.parametrize("name", ["corpus_giant_line.txt.gz", "corpus_u3000.txt"])
+def test_every_word_is_trained(name):
+    still, moved = (train(DATA / name, model="word", lr=lr) for lr in (1e-9, 0.025))
+    assert np.abs(moved.matrix - still.matrix).max(axis=1).min() > 1e-5
+
+
+@pytest.mark.parametrize("objective", ["skipgram", "cbow"])
+@pytest.mark.parametrize("model", ["cwe", "cwe+p"])
+@pytest.mark.parametrize(
+    "laughter", [["哈"] * 2000, ["哈哈哈"] * 2000, ["哈" * n for n in range(1, 300)]]
+)
+def test_laughter_stays_finite(laughter, model, objective):
+    corpus = [*topical_sentences(300), *[laughter] * 5]
+    vectors = train(corpus, model=model, objective=objective, sample=0, epochs=5)
+    assert np.abs(vectors.matrix).max() < 50
+    assert vectors.most_similar("火车", topn=1)[0][0] in TOPICS["vehicles"]
+
+
+@pytest.mark.parametrize("objective", ["skipgram", "cbow"])
+def test_a_vocabulary_of_one_word(objective):
+    vectors = train([["猫"] * 50], objective=objective, dim=7, window=100)
+    assert vectors.words == ["猫"]
+    assert np.isfinite(vectors["猫"]).all()
+    assert vectors.most_similar("猫") == []
+
+
+@pytest.mark.parametrize("lr", [2, 50, 1e6])
+@pytest.mark.parametrize("objective", ["skipgram", "cbow"])
+def test_divergence_stops_with_advice(objective, lr):
+    with pytest.raises(DivergenceError, match=r"diverged.*--lr 0\.0"):
+        train(topical_sentences(), lr=lr, objective=objective, sample=0)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"dim": 0}, "--dim must be a whole number from 1 to 4,096, not 0"),
+        ({"dim": 2.5}, "--dim must be a whole number"),
+        ({"dim": None}, "--dim must be a whole number"),
+        ({"epochs": True}, "--epochs must be a whole number"),
+        ({"window": 10**9}, "--window"),
+        ({"negative": 0}, "--negative"),
+        ({"min_count": -1}, "--min-count"),
+        ({"sample": float("nan")}, "--sample"),
+        ({"lr": 0}, "--lr"),
+        ({"threads": 0}, "--threads"),
+        ({"seed": -1}, "--seed"),
+        ({"model": "bert"}, "--model must be one of word, cwe, cwe+p"),
+        ({"objective": "sg"}, "--objective must be one of skipgram, cbow"),
+        ({"input": "words"}, "--input"),
+        ({"encoding": "klingon"}, "--encoding 'klingon' is not a text encoding"),
+        ({"encoding": "base64"}, "--encoding 'base64' is not a text encoding"),
+        ({"fold_case": "yes"}, "--fold-case must be True or False"),
+        ({"stop_words": 3}, "--stop-words must be a file's path or a list of words"),
+        ({"epoch": 3}, "Did you mean 'epochs'?"),
+    ],
+)
+def test_bad_options_are_refused_before_the_corpus_is_read(options, message):
+    corpus = iter(["小猫 吃 鱼"])
+    with pytest.raises(OptionError, match=re.escape(message)):
+        train(corpus, **options)
+    assert list(corpus) == ["小猫 吃 鱼"]
+
+
+def test_numpy_numbers_are_options_too(tmp_path):
+    train(DATA / "corpus_plain.txt", dim=np.int64(5), lr=np.float32(0.5)).save(tmp_path / "m")
+    assert hanvec.load(tmp_path / "m").info()["training"]["lr"] == 0.5
+
+
+def test_training_reports_on_standard_error(capsys):
+    train(DATA / "corpus_unsegmented.txt", quiet=False)
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert "of raw text" in err
+    assert re.search(r"100% +[\d,]+ tokens/s +0:00:00 left +loss \d\.\d+", err)
