@@ -1,12 +1,26 @@
 """Time the first compile, small runs and a query, and watch memory as the corpus grows."""
 
 import argparse
+import os
+import signal
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from common import HANVEC, THREADS, measure, record
+
+
+def interrupt(command: list[object], delay: float, env: dict[str, str]) -> float:
+    """Return how long a command takes to stop after Ctrl-C."""
+    process = subprocess.Popen(list(map(str, command)), env=os.environ | env)
+    time.sleep(delay)
+    process.send_signal(signal.SIGINT)
+    started = time.perf_counter()
+    process.wait()
+    return round(time.perf_counter() - started, 2)
 
 
 def main() -> None:
@@ -38,6 +52,10 @@ def main() -> None:
         }
         for case, command in cases.items():
             record("startup", {"case": case} | measure(command, cache)._asdict())
+        if os.name != "nt":
+            for delay in (0.2, 2, 4, 6, 12):  # importing, reading, choosing words, training
+                seconds = interrupt([*train, arguments.corpus], delay, cache)
+                record("startup", {"case": f"Ctrl-C after {delay} s", "seconds": seconds})
         times = [measure([*HANVEC, "similar", model, "智能"]).seconds for _ in range(9)]
         record(
             "startup",

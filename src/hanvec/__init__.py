@@ -1,4 +1,4 @@
-"""Train, evaluate and serve Chinese word vectors."""
+"""Train, evaluate and query Chinese word vectors."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

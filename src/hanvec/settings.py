@@ -2,19 +2,33 @@
 
 import codecs
 import io
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias, get_args, get_origin
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Literal,
+    NamedTuple,
+    Self,
+    TypeAlias,
+    get_args,
+    get_origin,
+)
 
 from hanvec.errors import OptionError
 
 StrPath: TypeAlias = str | PathLike[str]
-WordList: TypeAlias = Path | Collection[str] | None  # a file's path, or the words themselves
+if TYPE_CHECKING:
+    WordList: TypeAlias = tuple[Path | str, ...]  # files of words, and words themselves
+else:
+    WordList = tuple[Path, ...]  # what the command line offers
 
+MANIFEST = "hanvec.json"  # the file that marks a folder as a model
 LEARNING_RATES = {"skipgram": 0.025, "cbow": 0.05}
 
 
@@ -44,10 +58,10 @@ def check_encoding(option: str, encoding: str) -> None:
 def _checked(option: str, value: Any, annotation: Any) -> Any:
     """Hold a value to its annotation, and return it as a plain Python value."""
     arguments = get_args(annotation)
-    if value is None and type(None) in (get_args(arguments[0]) + arguments if arguments else ()):
-        return None
     if get_origin(annotation) is Annotated:
         kind, (low, high) = arguments
+        if value is None and isinstance(None, kind):
+            return None
         whole = int in (kind, *get_args(kind))
         is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
         if is_number and low <= value <= high:
@@ -58,10 +72,12 @@ def _checked(option: str, value: Any, annotation: Any) -> Any:
             return value
         expected = "one of " + ", ".join(arguments)
     elif annotation == WordList:
-        if isinstance(value, str | PathLike):
-            return Path(value)
-        if isinstance(value, Collection) and all(isinstance(word, str) for word in value):
-            return list(value)
+        items = (
+            [Path(value)] if isinstance(value, str | PathLike) else () if value is None else value
+        )
+        items = tuple(items) if isinstance(items, Iterable) else (items,)
+        if all(isinstance(item, str | Path) for item in items):
+            return items
         expected = "a file's path or a list of words"
     elif isinstance(value, annotation):
         return value
@@ -84,7 +100,8 @@ class Reading(_Options):
 
     Attributes:
         input: The kind of text: raw, split by spaces, or split and tagged as word/TAG.
-        text_field: The column of a CSV or TSV file, or the key in JSON Lines, that holds the text.
+        text_field: The key in JSON Lines, or the column of a CSV or TSV file, that holds the
+            text. With no header, the column's number.
         encoding: The files' encoding, such as gb18030, big5 or utf-16.
         encoding_errors: Whether bytes that are not text stop the run or become U+FFFD.
         list_encoding: The encoding of the dictionary and word lists, if not that of the corpus.
@@ -120,14 +137,14 @@ class Words(_Options):
     """
 
     min_count: Annotated[int, Between(1, 10**12)] = 5
-    keep_words: WordList = None
-    stop_words: WordList = None
+    keep_words: WordList = ()
+    stop_words: WordList = ()
     drop_punctuation: bool = False
-    user_dict: WordList = None
+    user_dict: WordList = ()
     fold_width: bool = True
     fold_case: bool = False
     fold_traditional: bool = False
-    whole_words: WordList = None
+    whole_words: WordList = ()
     detect_names: bool = True
 
 
@@ -143,7 +160,8 @@ class Training(_Options):
         window: The most neighbours on each side of a word.
         negative: Noise words drawn for each prediction.
         sample: Thin out words that are more frequent than this; 0 keeps every token.
-        epochs: Passes over the corpus.
+        epochs: Passes over the corpus. By default 5, or more, up to 50, for a corpus under a
+            million tokens.
         lr: The starting learning rate. By default 0.025 for skipgram and 0.05 for cbow.
         threads: By default, as many as the CPUs that this process may use.
         seed: With one thread, the same seed gives the same vectors, bit for bit.
@@ -155,7 +173,7 @@ class Training(_Options):
     window: Annotated[int, Between(1, 1000)] = 5
     negative: Annotated[int, Between(1, 200)] = 5
     sample: Annotated[float, Between(0, 1)] = 1e-3
-    epochs: Annotated[int, Between(1, 10**6)] = 5
+    epochs: Annotated[int | None, Between(1, 10**6)] = None
     lr: Annotated[float | None, Between(1e-9, 10**6)] = None
     threads: Annotated[int | None, Between(1, 1024)] = None
     seed: Annotated[int, Between(0, 2**64 - 1)] = 1
@@ -164,6 +182,10 @@ class Training(_Options):
     def starting_rate(self) -> float:
         """The learning rate of the first step."""
         return self.lr or LEARNING_RATES[self.objective]
+
+    def epochs_for(self, tokens: int) -> int:
+        """Return the number of passes. After too few steps all vectors still point one way."""
+        return self.epochs or min(max(round(5_000_000 / tokens), 5), 50)
 
     @property
     def thread_count(self) -> int:
@@ -184,7 +206,7 @@ class Settings(NamedTuple):
     def from_options(cls, options: dict[str, Any]) -> Self:
         """Sort keyword arguments into their groups, and check them."""
         groups = {field.name: kind for kind in (Training, Words, Reading) for field in fields(kind)}
-        for option in options.keys() - groups.keys():
+        if option := next((each for each in options if each not in groups), None):
             close = get_close_matches(option, groups, n=1)
             advice = f"Did you mean {close[0]!r}?" if close else f"Options: {', '.join(groups)}."
             raise OptionError(f"There is no option {option!r}. {advice}")

@@ -42,11 +42,19 @@ def test_standard_input(tmp_path, pack):
     assert counts(hanvec.load(tmp_path / "m")) == BASE
 
 
+def test_a_list_option_can_be_repeated(tmp_path):
+    lists = [f"--stop-words={write(tmp_path / word, word)}" for word in "吃在"]
+    run("train", PLAIN, "-o", tmp_path / "m", *SMALL, *lists)
+    assert set(hanvec.load(tmp_path / "m")) == set(BASE) - set("吃在")
+
+
 def test_two_processes_write_the_same_bytes(tmp_path):
     for name in "12":
         options = [*SMALL, "--threads", "1", "--seed", "3", "-o", tmp_path / name]
         run("train", DATA / "corpus_unsegmented.txt", *options, PYTHONHASHSEED=name)
-    first, second = ({p.name: p.read_bytes() for p in (tmp_path / name).iterdir()} for name in "12")
+    first, second = (
+        {p.name: p.read_bytes() for p in (tmp_path / name).glob("[!.]*")} for name in "12"
+    )
     assert first == second
 
 

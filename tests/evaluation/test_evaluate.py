@@ -36,9 +36,13 @@ def test_pair_files_as_people_save_them(tmp_path, head, row):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a b 1\nc d high\n", "line 2: expected two words and a score"),
+        ("a b 1\nc d high\n", "line 2: expected two words and then a score"),
         ("a b 1\nc d nan\n", "line 2"),
         (": s\na b c d\na b c\n", "line 3: expected four words"),
+        ("w1,w2,score\n猫,狗,n/a\n猫,鱼,1\n", "line 2"),
+        ("猫,狗,1,0.5\n猫,鱼,,0.2\n", "line 2"),
+        ("1,猫,狗,9\n2,猫,鱼,3\n", "line 1: expected two words and then a score"),
+        (": s\na b c\na b c d\n", "line 2"),
         ("", "no benchmark"),
     ],
 )

@@ -79,9 +79,10 @@ def test_bad_files(name, message):
         (b"2 2\na 1 2\nb 0.5 1 2\n", "line 3: the row has 3 values, not 2"),
         (b"2 2\na 1 2\nb 1,5 2\n", "line 3: '1,5' is not a number"),
         (b"1 2\na 1 2\nb 1 2\n", "says 1 words?, but the file has 2"),
+        (b"a b 9.2\nc d 8\n", "not a vector file"),
         (pickle.dumps({}), "pickle"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_more_bad_files(tmp_path, content, message):
     (tmp_path / "a").write_bytes(content)
@@ -109,7 +110,7 @@ def test_gensim_and_hanvec_read_each_other(tmp_path, name):
 
 @given(
     words=st.lists(
-        st.text('猫𠮷\u3000\xa0\x85\u2028"#1.-e', min_size=1, max_size=3),
+        st.text('猫𠮷\ufeff\u3000\xa0\x85\u2028"#1.-e', min_size=1, max_size=3),
         min_size=1,
         max_size=4,
         unique=True,

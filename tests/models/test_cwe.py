@@ -42,7 +42,7 @@ def test_a_word_is_half_its_row_and_half_its_characters(model, word, keys):
     assert rows.vectors[word] == same((rows.own(word) + rows.mean(keys)) / 2)
 
 
-@pytest.mark.parametrize("character", "〇㐀一鿿豈𠮷𩸽𰻞\U000323af")
+@pytest.mark.parametrize("character", "〇㐀一鿿\uf900𠮷𩸽𰻞\U000323af")
 def test_every_ideograph_is_han(character):
     assert Rows(train([[character * 2, "ab", "のは"]], model="cwe", detect_names=False)).keys == [
         character

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from hanvec.storage.strings import StringTable
 
 
 def files(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def test_the_folder_is_json_and_safetensors(topical, model):
     arrays = load_file(model / manifest["arrays"])
     assert (arrays["matrix"] == topical.matrix).all()
     assert arrays["output_rows"].shape == topical.matrix.shape
-    assert len({path.stat().st_mode for path in model.iterdir()}) == 1
+    assert len({path.stat().st_mode for path in model.glob("[!.]*")}) == 1
 
 
 def test_the_matrix_is_mapped_read_only(model):
@@ -104,6 +105,21 @@ def test_a_save_that_dies_at_any_step_leaves_a_whole_model(model, tmp_path):
             break
     assert outcomes == sorted(outcomes, reverse=True)
     assert set(outcomes[:-1]) == {18, len(new)}
+
+
+def test_a_first_save_that_was_killed_does_not_block_the_next(topical, tmp_path):
+    write(tmp_path / ".hanvec-partial-0123/arrays/.tmpAbCdEf", "half")
+    write(tmp_path / "arrays-0123456789abcdef.safetensors", "never named")
+    topical.save(tmp_path)
+    assert len(files(tmp_path)) == 2
+    assert not list(tmp_path.glob(".hanvec-partial-*"))
+
+
+def test_saves_at_once_leave_a_whole_model(topical, copy):
+    models = [topical, train(DATA / "corpus_plain.txt")] * 20
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda vectors: vectors.save(copy, overwrite=True), models))
+    assert len(hanvec.load(copy)) in (10, 18)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="no limit on file sizes to stand for a full disk")

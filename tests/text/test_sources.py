@@ -99,6 +99,7 @@ def test_a_folder_is_read_at_every_depth_without_clutter(tmp_path):
     write(tmp_path / "语料/子/乙", "\n".join(LINES[10:]))
     write(tmp_path / "语料/空.txt", "")
     (tmp_path / "语料/.DS_Store").write_bytes(b"\0\0\1\xff")
+    train(LINES).save(tmp_path / "语料/模型")
     vectors = train(tmp_path / "语料")
     assert counts(vectors) == BASE
     assert vectors.info()["corpus"]["sentences"] == 20
@@ -116,6 +117,8 @@ def test_a_folder_is_read_at_every_depth_without_clutter(tmp_path):
         lambda: [[f"{word}/n" for word in line.split()] for line in LINES],
         lambda: str(DATA / "corpus_plain.txt"),
         lambda: [str(DATA / "corpus_plain.txt"), DATA / "corpus_empty.txt"],
+        lambda: str(DATA / "corpus_pl*.txt"),
+        lambda: [{"text": line, "label": "好"} for line in LINES],
         lambda: DATA.glob("corpus_plain.txt"),
     ],
 )
@@ -180,16 +183,35 @@ def test_a_named_text_field(tmp_path, name, content):
         ("a.txt", '{"body": "好"}\n', "line 1: .*--text-field.*'body'"),
         ("a.csv", "label,text\n1,好\n0,慢,而且凉\n", "line 3: the row has 3 cells"),
         ("a.csv", 'label,text\n1,好\n0,"慢\n1,好\n', "line 3: a quoted cell is not closed"),
-        ("a.jsonl", '{"text": "好"}\n{"text": \n', "line 2: this is not JSON"),
+        ("a.jsonl", '{"text": "好"}\n{"text": \n', "line 2: this is not a whole JSON"),
         ("a.jsonl", '{"text": {"a": 1}}\n', "line 1: 'text' holds neither"),
         ("a.jsonl", '{"text": "好"}\n{"text": "\\ud83d"}\n', "line 2: .*surrogate"),
-        ("a.json", '[{"text": "好"}]\n', "line 1: .*one object on each line"),
+        ("a.json", '[{"text": "好"}]\n', "line 1: this is a JSON array"),
     ],
     ids=range(8),
 )
 def test_bad_records(tmp_path, name, content, message):
     with pytest.raises(InputError, match=f"{name}, {message}"):
         train(write(tmp_path / name, content))
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ('a\t"十三五" 规划\nb\t" 开头\nc\t15" 屏幕\n', '"十三五" 规划 " 开头 15" 屏幕'),
+        ('a\t"说 ""好"" 吧"\nb\t"两 行\n\n的 话"\n', '说 "好" 吧 两 行 的 话'),
+    ],
+    ids=["stray quotes", "quoted cells"],
+)
+@pytest.mark.parametrize(("header", "field"), [("id\tText\n", None), ("", "2")])
+def test_quotes_in_tsv(tmp_path, rows, words, header, field):
+    vectors = train(write(tmp_path / "a.tsv", header + rows), text_field=field, input="segmented")
+    assert set(vectors.words) == set(words.split())
+
+
+def test_a_text_field_is_never_ignored():
+    with pytest.raises(OptionError, match="pass its path"):
+        train(iter(['{"review": "好"}']), text_field="review")
 
 
 def test_the_giant_line():

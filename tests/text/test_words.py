@@ -17,6 +17,9 @@ from hanvec.text.files import BLOCK
         (["央行宣布降息 股市应声大涨", "国足再度失利 主帅面临下课"], "raw"),
         (["使用 Python 的 API 来训练一个中文词向量模型，然后用 NumPy 保存到磁盘。"], "raw"),
         (["今天 天气 很 好 ， 中华人民共和国 成立 了 。"], "segmented"),
+        (["好评\t北京\t送餐很快而且味道不错下次还会再点", "差评 上海 慢"], "raw"),
+        (["今天_t 天气_n 很_d 好_a"], "tagged"),
+        (["今天/ 天气/ 很/ 好"], "tagged"),
         (["the cat and/or the dog, 1/2 of them"], "segmented"),
         (["今天/t 天气/n 很/d 好/a 。/w"], "tagged"),
     ],
@@ -113,13 +116,28 @@ def test_dictionary_words_of_every_form():
         "卡尔·马克思 10 nr",
         "〇〇七",
         "雲朵貓窩\t99",
-        "星砂狗粮,1000,n",
+        "星砂狗粮，1000,n",
         "# 注 释",
         "",
         "Ｑ币卡",
     ]
     words = train(["卡尔·马克思和〇〇七在雲朵貓窩用Q币卡买星砂狗粮"], user_dict=entries).words
     assert {"卡尔·马克思", "〇〇七", "雲朵貓窩", "星砂狗粮", "Q币卡"} <= set(words)
+
+
+def test_words_of_letters_are_never_cut_inside():
+    words = train(
+        ["我们用OpenAI和IL-10买T恤衫喝café说привет"], user_dict=["AI", "IL-1", "T恤"]
+    ).words
+    assert {"OpenAI", "IL-10", "T恤衫", "café", "привет"} <= set(words)
+
+
+@pytest.mark.parametrize("content", ["的 了", "的,了", "的，了，", '"的","了"', "的,10\n了\t10\tu"])
+def test_word_lists_as_people_save_them(tmp_path, content, capsys):
+    path = write(tmp_path / "stop.txt", content)
+    vectors = train(["猫 的 鱼 了 10 , u 吗"], stop_words=[str(path), "吗\n", "呢"], quiet=False)
+    assert set(vectors.words) == {"猫", "鱼", "10", ",", "u"}
+    assert "--stop-words: the corpus has 3 of its 4 words" in capsys.readouterr().err
 
 
 def test_bad_dictionaries(tmp_path):

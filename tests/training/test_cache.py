@@ -1,5 +1,6 @@
 """The compiled kernel's cache, in real processes."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -50,6 +51,15 @@ def test_an_edit_to_a_called_file_is_noticed(tmp_path, install):
     compiled, after = train(tmp_path, **variables)
     assert compiled
     assert after != before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the user's cache folder cannot be moved")
+def test_a_read_only_install_uses_the_users_cache(tmp_path, install):
+    (install / "training/__pycache__").touch()
+    variables = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], tmp_path / "home")
+    variables |= {"PYTHONPATH": install.parent, "NUMBA_CACHE_DIR": ""}
+    assert [train(tmp_path, **variables)[0] for _ in range(2)] == [True, False]
+    assert list((tmp_path / "home").rglob("*.nbc"))
 
 
 def test_an_install_with_nowhere_to_write_trains(tmp_path, install):

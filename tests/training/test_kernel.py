@@ -1,5 +1,10 @@
 """The kernel against its mathematics. test_targets.py runs this file for other CPUs too."""
 
+import ctypes
+import mmap
+import os
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import example, given
@@ -97,27 +102,30 @@ def test_one_step_is_the_gradient(cbow, negative, model):
 def numpy_ring(case, cbow, rates):
     """The kernel's rule, plainly: compose on entering the window, and update on leaving it."""
     (inputs, outputs), vectors, errors, loss = case.copies(), {}, {}, 0.0
-    for at in range(-case.window, case.length + case.window):
-        if (entering := at + case.window) < case.length:
-            vectors[entering], errors[entering] = case.compose(inputs, entering), 0.0
-        if 0 <= at < case.length and (neighbours := case.neighbours(at)):
+    most = 2 * case.window if cbow else 10  # neighbours in one step
+
+    def leave(position):
+        for row, _, step in case.entries(position) if position in errors else ():
+            inputs[row] += step * errors[position]
+
+    for at in range(-case.window, case.length + case.window + 1):
+        leave(at - case.window - 1)
+        for position in range(at + case.window, at - case.window, -10):  # anew every 10 positions
+            if 0 <= position < case.length:
+                leave(position)
+                vectors[position], errors[position] = case.compose(inputs, position), 0.0
+        around = case.neighbours(at) if 0 <= at < case.length else []
+        for neighbours in [around[i : i + most] for i in range(0, len(around), most)]:
             rows, labels = case.plan.outputs[at], case.plan.labels[at]
             x = np.array([vectors[position] for position in neighbours])
             x = x.mean(axis=0, keepdims=True) if cbow else x
             scores, rate = x @ outputs[rows].T, np.interp(at, [0, case.length], rates)
-            g = (
-                rate
-                * np.abs(labels)
-                * ((labels > 0) - 1 / (1 + np.exp(-scores)))
-                * (np.abs(scores) < 6)
-            )
+            g = rate * np.abs(labels) * ((labels > 0) - 1 / (1 + np.exp(-scores)))
+            g[np.sign(labels) * scores >= 6] = 0
             loss += logistic_loss(scores, labels)
             for i, position in enumerate(neighbours):
                 errors[position] += g[0 if cbow else i] @ outputs[rows]
             np.add.at(outputs, rows, g.T @ x)
-        if (leaving := at - case.window) >= 0:
-            for row, _, step in case.entries(leaving):
-                inputs[row] += step * errors[leaving]
     return inputs, outputs, loss
 
 
@@ -153,3 +161,36 @@ def test_a_sentence_matches_a_numpy_ring(cbow, scale):
 def test_odd_shapes_match_a_numpy_ring(words, text, cbow, **options):
     ids = [word if word < 0 else word % len(words) for word in text]
     assert_matches_ring(Case(ids, words, scale=0.5, **options), cbow)
+
+
+def fenced(array, at_end):
+    """Copy an array to the edge of a page that crashes the process if touched."""
+    page = mmap.PAGESIZE
+    size = -(-array.nbytes // page) * page
+    memory = np.frombuffer(mmap.mmap(-1, size + 2 * page), np.uint8)
+    for fence in (0, page + size):
+        address = ctypes.c_void_p(memory.ctypes.data + fence)
+        assert ctypes.CDLL(None).mprotect(address, page, 0) == 0
+    start = page + (size - array.nbytes) * at_end
+    copy = memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs mprotect")
+@pytest.mark.parametrize("at_end", [False, True])
+def test_the_kernels_stay_inside_their_arrays(at_end):
+    def fence(arrays):
+        return type(arrays)(*(fenced(array, at_end) for array in arrays))
+
+    for window, negative, length, cbow in product(
+        [1, 3, 4, 15], [1, 5, 6, 17], [2, 99], [False, True]
+    ):
+        ids = np.arange(length, dtype=np.int32) % len(WORDS)
+        plain, case = (Case(ids, window=window, negative=negative, scale=0.1) for _ in range(2))
+        case.plan, case.table, case.weights = map(fence, (case.plan, case.table, case.weights))
+        sampler, key = fence(make_sampler(np.ones(len(WORDS), np.int64), 0)), np.uint64(0)
+        draw_plan(fenced(ids, at_end), 0, length, 9, sampler, window, negative, key, case.plan)
+        ring = fence(make_ring(window, case.dim, case.plan.outputs.shape[1]))
+        arguments = case.plan, length, case.table, case.weights, ring, window, cbow, (0.02, 0.01)
+        assert train_plan(*arguments) == plain.train(cbow, (0.02, 0.01))

@@ -1,5 +1,6 @@
 """The commands. Each imports its workflow when it runs, so that a query starts at once."""
 
+import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -35,7 +36,7 @@ def _refuse_fractions(arguments: ArgumentCollection) -> None:
     """Cyclopts would round `--epochs 0.6` to 1."""
     for argument in arguments:
         for token in argument.tokens if type(argument.value) is int else ():
-            if "." in token.value and float(token.value) != argument.value:
+            if re.search(r"\.\d*[1-9]\d*$|e-", token.value):
                 raise OptionError(f"{argument.name} must be a whole number, not {token.value}.")
 
 
@@ -74,7 +75,7 @@ def train(
     vectors = hanvec.train(corpus, quiet=quiet, **options)
     vectors.save(output, overwrite=overwrite)
     if not quiet:
-        print(f"Saved the model in {output}", file=sys.stderr)
+        print(f"Saved the model in the folder {output}", file=sys.stderr)
 
 
 @app.command(sort_key=2)

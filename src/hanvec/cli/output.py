@@ -21,6 +21,7 @@ def usage_error(message: str) -> "Text":
     """Word the parser's complaint like every other error."""
     from rich.text import Text
 
+    message = message.replace("Unused Tokens", "Too many arguments")
     return Text(f"Error: {message} See --help.")
 
 

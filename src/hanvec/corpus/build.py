@@ -29,15 +29,18 @@ def build_corpus(
     reader: CorpusReader, rules: WordRules, min_count: int, threads: int, reporter: Reporter
 ) -> Iterator[Corpus]:
     """Read a corpus once, into a temporary file that takes 4 bytes for each token."""
-    with tempfile.TemporaryFile(prefix="hanvec-") as file:
+    with tempfile.TemporaryFile(prefix="hanvec-", buffering=0) as file:
         with reporter.meter("Reading") as meter:
             table = number_tokens(reader, rules.tokenizer, threads, file, meter)
         if not table.kinds:
             raise InputError(f"{reader.name}: there is no text. Check that it is the right file.")
         reporter.say(_describe(table))
         kinds, tokens = sorted(table.kinds), table.kinds.total()
-        vocabulary, word_of = _choose_words(table, rules, min_count, reader.name)
-        del table
+        everything, word_of = _merge_variants(table, rules.tokenizer)
+        _report_lists(everything, rules, reporter)
+        vocabulary, id_of = _choose_words(everything, rules, min_count, reader.name)
+        word_of = id_of[word_of]
+        del table, everything
         pa.default_memory_pool().release_unused()
 
         ids, sentences = _recode(np.memmap(file, np.int32, "r+"), word_of)
@@ -61,11 +64,27 @@ def _describe(table: TokenTable) -> str:
     return f"Read {' and '.join(parts)}."
 
 
+def _report_lists(everything: Vocabulary, rules: WordRules, reporter: Reporter) -> None:
+    """Say how much of each list occurs, which shows up one that was misread."""
+    tokenizer = rules.tokenizer
+    lists = {
+        "--stop-words": tokenizer.stop_words,
+        "--keep-words": rules.keep_words,
+        "--whole-words": rules.whole_words,
+        "--user-dict": frozenset(tokenizer.fold(entry.word) for entry in tokenizer.dictionary),
+    }
+    for option, words in lists.items():
+        if words:
+            found = len(words.intersection(everything.words))
+            reporter.say(
+                f"{option}: the corpus has {found:,} of its {counted(len(words), 'word')}."
+            )
+
+
 def _choose_words(
-    table: TokenTable, rules: WordRules, min_count: int, name: str
+    everything: Vocabulary, rules: WordRules, min_count: int, name: str
 ) -> tuple[Vocabulary, Ids]:
-    """Return the vocabulary, and the id of each token number."""
-    everything, word_of = _merge_variants(table, rules.tokenizer)
+    """Return the vocabulary, and the new id of each word of `everything`."""
     words, counts = everything.words, everything.counts
     listed = np.fromiter(map(rules.keep_words.__contains__, words), bool, len(words))
     frequent = np.flatnonzero((counts >= min_count) | (listed & (counts > 0)))
@@ -75,8 +94,7 @@ def _choose_words(
             f"{name}: no word is left after --min-count {min_count}, the stop words and "
             "--drop-punctuation. Give more text, or a lower --min-count."
         )
-    vocabulary, id_of = _select(everything, chosen[np.argsort(-counts[chosen], kind="stable")])
-    return vocabulary, id_of[word_of]
+    return _select(everything, chosen[np.argsort(-counts[chosen], kind="stable")])
 
 
 def _merge_variants(table: TokenTable, tokenizer: Tokenizer) -> tuple[Vocabulary, Ids]:

@@ -68,8 +68,9 @@ def _number(batch: list[_Split], table: TokenTable, file: IO[bytes]) -> TokenTab
 
 def _write(file: IO[bytes], numbers: Ids) -> None:
     try:
-        file.write(numbers.tobytes())
-        file.flush()
+        rest = numbers.tobytes()
+        while rest:  # unbuffered, so that closing the file cannot fail too
+            rest = rest[file.write(rest) :]
     except OSError as error:
         raise OutputError(
             f"{tempfile.gettempdir()}: cannot hold the coded corpus: {error.strerror}. "

@@ -2,13 +2,19 @@
 
 import csv
 import math
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from hanvec.errors import InputError
 from hanvec.text.files import Decoding, read_lines
+from hanvec.text.folding import narrow
 
-ROWS_ABOVE_DATA = 3  # a title and a header, say
+# Only a line that reads like a title or header is passed over: anything else may be a bad row.
+_HEADING = re.compile(
+    r"word|term|score|sim|human|analog|词|分|相似|相关|类比|^(a b|w_?1)\b", re.IGNORECASE
+)
+_ANALOGY_HEADER = re.compile(r"a b c d|(word|w|词)_?[1a] .*", re.IGNORECASE)
 
 
 class Pair(NamedTuple):
@@ -34,51 +40,68 @@ class Benchmark(NamedTuple):
     questions: list[Question]
 
 
+class _Row(NamedTuple):
+    line: int
+    section: str
+    cells: list[str]
+
+
 def read_benchmark(path: Path, encoding: str) -> Benchmark:
     """Read `word word score` or `a b c d` rows, split by tabs, commas, semicolons or spaces."""
-    rows: list[tuple[int, str, list[str]]] = []
-    section = ""
-    for number, line in enumerate(map(str.strip, read_lines(path, Decoding(encoding))), 1):
-        if line.startswith(":"):
-            section = line.strip(": \t,;")
-        elif not line.startswith("#") and (cells := _cells(line)):
-            rows.append((number, section, cells))
-    pairs = [_as_pair(cells) for _, _, cells in rows]
-    questions = [
-        Question(part, tuple(cells)) if len(cells) == 4 else None for _, part, cells in rows
-    ]
-    of_pairs = not section and 2 * sum(map(bool, pairs)) >= sum(map(bool, questions))
-    valid = list(map(bool, pairs if of_pairs else questions))
-    if True not in valid:
+    rows = _read_rows(path, encoding)
+    numeric = [any(_score(cell) is not None for cell in row.cells[2:]) for row in rows]
+    of_pairs = not any(row.section for row in rows) and 3 * sum(numeric) >= len(rows)
+    pairs, questions = list[Pair](), list[Question]()
+    for row in rows:
+        text, is_first = " ".join(row.cells), not (pairs or questions or row.section)
+        if (
+            of_pairs
+            and len(row.cells) > 2
+            and all(row.cells[:2])
+            and (score := _score(row.cells[2])) is not None
+        ):
+            pairs.append(Pair(row.cells[0], row.cells[1], score))
+        elif not of_pairs and len(row.cells) == 4 and all(row.cells):
+            if not (is_first and _ANALOGY_HEADER.fullmatch(text)):
+                questions.append(Question(row.section, tuple(row.cells)))
+        elif not (is_first and (len(row.cells) == 1 or _HEADING.search(text))):
+            form = "two words and then a score" if of_pairs else "four words"
+            problem = f"expected {form}, not {text!r:.80}. Mend it, or start it with #."
+            raise InputError.at(path, row.line, problem)
+    if not (pairs or questions):
         raise InputError(
             f"{path}: this is no benchmark. Each line should hold two words and a score, or the "
             "four words of an analogy."
         )
-    start = min(valid.index(True), ROWS_ABOVE_DATA)
-    for (number, _, cells), is_valid in zip(rows[start:], valid[start:], strict=True):
-        if not is_valid:
-            form = "two words and a score" if of_pairs else "four words"
-            problem = f"expected {form}, not {' '.join(cells)!r:.80}. Mend it, or start it with #."
-            raise InputError.at(path, number, problem)
-    if of_pairs:
-        return Benchmark(path.name, list(filter(None, pairs)), [])
-    return Benchmark(path.name, [], list(filter(None, questions)))
+    return Benchmark(path.name, pairs, questions)
+
+
+def _read_rows(path: Path, encoding: str) -> list[_Row]:
+    rows, section = [], ""
+    for number, line in enumerate(map(str.strip, read_lines(path, Decoding(encoding))), 1):
+        if line.startswith(":"):
+            section = line.strip(": \t,;")
+        elif not line.startswith("#") and (cells := _cells(line)):
+            rows.append(_Row(number, section, cells))
+    return rows
 
 
 def _cells(line: str) -> list[str]:
-    """Split a line by the first delimiter that gives enough cells."""
+    """Split a line by the first delimiter that gives enough cells; drop empty ones at its end."""
     for delimiter in "\t;,":
         cells = [
             cell.strip() for cell in next(csv.reader([line[:10_000]], delimiter=delimiter), [])
         ]
         if len(cells) >= 3:
-            return [cell for cell in cells if cell]
+            while cells and not cells[-1]:
+                cells.pop()
+            return cells
     return line.split()
 
 
-def _as_pair(cells: list[str]) -> Pair | None:
+def _score(cell: str) -> float | None:
     try:
-        score = float(cells[2].replace(",", "."))  # a comma left in a cell is a decimal comma
-    except (IndexError, ValueError):
+        score = float(narrow(cell).replace(",", "."))  # a comma left in a cell is a decimal comma
+    except ValueError:
         return None
-    return Pair(cells[0], cells[1], score) if math.isfinite(score) else None
+    return score if math.isfinite(score) else None

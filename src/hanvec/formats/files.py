@@ -10,7 +10,7 @@ from xopen import xopen
 from hanvec.errors import HanvecWarning, InputError, OutputError
 from hanvec.formats import word2vec_binary, word2vec_text
 from hanvec.reporting import counted
-from hanvec.storage.atomic import check_writable, commit, partial_file, writing
+from hanvec.storage.atomic import check_writable, commit, staging, writing
 from hanvec.text.files import COMPRESSED, Decoding, read_lines
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents
@@ -80,8 +80,8 @@ def write_vectors(vectors: Vectors, path: Path, form: str, *, overwrite: bool) -
     compression = path.suffix.lower()[1:] if path.suffix.lower() in COMPRESSED else None
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with partial_file(path.parent) as partial:
-            with xopen(partial, "wb", threads=0, format=compression) as file:
+        with staging(path.parent) as stage:
+            with xopen(stage / "vectors", "wb", threads=0, format=compression) as file:
                 file.write(f"{len(vectors)} {vectors.dim}\n".encode())
                 WRITERS[form](vectors.words, vectors.matrix, file)
-            commit(partial, path)
+            commit(stage / "vectors", path)

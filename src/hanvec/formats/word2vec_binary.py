@@ -63,7 +63,9 @@ def read(path: Path, encoding: str) -> tuple[list[str], Floats]:
             )
     matrix = np.frombuffer(values, "<f4").reshape(count, dim)
     words = _decode(spellings, encoding, path)
-    for row in np.flatnonzero(~np.isfinite(matrix.sum(axis=1, dtype=np.float64)))[:1]:
+    finite = np.isfinite(matrix.sum(axis=1, dtype=np.float64))
+    if not finite.all():
+        row = int(finite.argmin())
         raise InputError(
             f"{path}: entry {row + 1:,}, {words[row]!r}, has a value that is not a finite number. "
             "Export the vectors again."

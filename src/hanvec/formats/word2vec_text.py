@@ -47,7 +47,7 @@ def read(path: Path, encoding: str) -> tuple[list[str], Floats]:
     number, first = next(lines, (1, ""))
     if header := _HEADER.fullmatch(first):
         count, dim = int(header[1]), int(header[2])
-    elif dim := _count_values(first):
+    elif 0 < (dim := _count_values(first)) == len(_GAP.split(first.strip(_BLANKS))) - 1:
         count, lines = None, chain([(number, first)], lines)
     else:
         problem = (
@@ -136,4 +136,5 @@ def write(words: list[str], matrix: Floats, file: IO[bytes]) -> None:
         values = pa.array(matrix[start : start + step].ravel()).cast(pa.string())
         rows = pa.ListArray.from_arrays(np.arange(0, len(values) + 1, dim), values)
         lines = zip(words[start : start + step], pc.binary_join(rows, " ").to_pylist(), strict=True)
-        file.write("".join(f"{word} {row}\n" for word, row in lines).encode())
+        for word, row in lines:  # one large write to a compressor would hold up Ctrl-C
+            file.write(f"{word} {row}\n".encode())

@@ -1,5 +1,6 @@
 """A model applied to a vocabulary: every word as a weighted list of rows."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -23,14 +24,18 @@ class RowTable(NamedTuple):
 def build_table(model: Model, words: list[str], whole: Flags) -> tuple[RowTable, list[str]]:
     """Return the table, and the keys of the units in the order of their rows."""
     rows: dict[str, int] = {}
-    starts, entries = [0], []
-    for own_row, (word, is_whole) in enumerate(zip(words, whole.tolist(), strict=True)):
-        units = model.units(word) if model.composes(word) and not is_whole else []
-        entries.append((own_row, 1 - sum(unit.read for unit in units), 1.0))
-        for key, read, step in units:
-            entries.append((rows.setdefault(key, len(words) + len(rows)), read, step))
-        starts.append(len(entries))
-    return RowTable(np.array(starts, np.int64), np.array(entries, ENTRY)), list(rows)
+    starts = [0]
+
+    def entries() -> Iterator[tuple[int, float, float]]:
+        for own_row, (word, is_whole) in enumerate(zip(words, whole.tolist(), strict=True)):
+            units = model.units(word) if model.composes(word) and not is_whole else []
+            starts.append(starts[-1] + 1 + len(units))
+            yield own_row, 1 - sum(unit.read for unit in units), 1.0
+            for key, read, step in units:
+                yield rows.setdefault(key, len(words) + len(rows)), read, step
+
+    packed = np.fromiter(entries(), ENTRY)
+    return RowTable(np.array(starts, np.int64), packed), list(rows)
 
 
 def compose_words(table: RowTable, rows: Floats) -> Floats:

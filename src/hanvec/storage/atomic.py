@@ -2,14 +2,14 @@
 
 import os
 import secrets
-import tempfile
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hanvec.errors import OutputError
 
-PARTIAL_PREFIX = ".hanvec-partial-"
+STAGING_PREFIX = ".hanvec-partial-"
 
 
 @contextmanager
@@ -26,31 +26,44 @@ def writing(destination: Path) -> Iterator[None]:
 
 def check_writable(destination: Path) -> None:
     """Fail now, and not after the work, if nothing can be made at `destination`."""
+    if destination == Path("-"):
+        raise OutputError("Vectors cannot go to standard output. Give a path.")
     with writing(destination):
-        nearest = next(
-            path for path in (destination, *destination.absolute().parents) if path.exists()
+        places = destination.absolute().parents
+        folder = (
+            destination if destination.is_dir() else next(filter(Path.exists, places), destination)
         )
-        folder = nearest.parent if nearest == destination and not nearest.is_dir() else nearest
-        if not folder.is_dir():
+        if folder.is_file():
             raise OutputError(
                 f"{destination}: {folder} is a file, not a folder. Choose another place."
             )
-        tempfile.TemporaryFile(dir=folder).close()
+        with staging(folder):
+            pass
 
 
 @contextmanager
-def partial_file(folder: Path) -> Iterator[Path]:
-    """Yield a path to write and then `commit`. If it is not committed, it is removed."""
-    path = folder / f"{PARTIAL_PREFIX}{secrets.token_hex(8)}"
+def staging(folder: Path) -> Iterator[Path]:
+    """Yield a new folder inside `folder`, for files to `commit`. Then remove it."""
+    # Not tempfile's, which retries without end where Windows denies access.
+    stage = folder / f"{STAGING_PREFIX}{secrets.token_hex(8)}"
+    stage.mkdir()
     try:
-        yield path
+        yield stage
     finally:
-        with suppress(OSError):
-            path.unlink()
+        shutil.rmtree(stage, ignore_errors=True)
 
 
-def commit(partial: Path, destination: Path) -> None:
-    """Put a finished file on the disk, and then under its name."""
-    with partial.open("r+b") as file:
-        os.fsync(file.fileno())
-    partial.replace(destination)
+def commit(finished: Path, destination: Path) -> None:
+    """Put a file's content on the disk, and then its new name."""
+    _flush(finished, os.O_RDWR)
+    finished.replace(destination)
+    with suppress(OSError):  # Windows cannot open a folder
+        _flush(destination.parent, os.O_RDONLY)
+
+
+def _flush(path: Path, mode: int) -> None:
+    descriptor = os.open(path, mode)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

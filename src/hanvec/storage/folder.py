@@ -9,7 +9,8 @@ import hashlib
 import json
 import re
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,11 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from hanvec.errors import InputError, OutputError
-from hanvec.storage.atomic import PARTIAL_PREFIX, check_writable, commit, partial_file, writing
+from hanvec.settings import MANIFEST
+from hanvec.storage.atomic import STAGING_PREFIX, check_writable, commit, staging, writing
 
 FORMAT_VERSION = 1
-MANIFEST = "hanvec.json"
+_LOCK = ".hanvec-lock"
 _ARRAYS = re.compile(r"arrays-[0-9a-f]{16}\.safetensors")
 _DTYPES = {"F32": "<f4", "I64": "<i8", "I32": "<i4", "U8": "u1", "BOOL": "?"}
 
@@ -32,7 +34,7 @@ def is_model(folder: Path) -> bool:
     """Tell whether a folder holds a model, even a damaged one."""
     with suppress(InputError):
         return bool(_read_manifest(folder))
-    return (folder / MANIFEST).exists() and any(_ARRAYS.fullmatch(p.name) for p in folder.iterdir())
+    return (folder / MANIFEST).exists() and any(map(_is_arrays, folder.iterdir()))
 
 
 def check_destination(folder: Path, *, overwrite: bool) -> None:
@@ -53,49 +55,64 @@ def check_destination(folder: Path, *, overwrite: bool) -> None:
 
 
 def _is_leftover(path: Path) -> bool:
-    return path.name.startswith(PARTIAL_PREFIX) or _ARRAYS.fullmatch(path.name) is not None
+    """Tell what a killed save, or a file browser, leaves in an otherwise empty folder."""
+    return path.name.startswith((STAGING_PREFIX, _LOCK, ".DS_Store")) or _is_arrays(path)
+
+
+def _is_arrays(path: Path) -> bool:
+    return _ARRAYS.fullmatch(path.name) is not None
 
 
 def write_folder(folder: Path, facts: dict[str, Any], arrays: Arrays, *, overwrite: bool) -> None:
     """Save plain data and arrays."""
+    from filelock import FileLock
+
     check_destination(folder, overwrite=overwrite)
-    is_new = not folder.exists()
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        old = [path for path in folder.iterdir() if _ARRAYS.fullmatch(path.name)]
-        try:
-            name = _write_arrays(folder, arrays)
+    with writing(folder), _made(folder), FileLock(folder / _LOCK):
+        check_destination(folder, overwrite=overwrite)  # another process may have been first
+        for abandoned in folder.glob(f"{STAGING_PREFIX}*/arrays"):
+            shutil.rmtree(abandoned.parent, ignore_errors=True)
+        with staging(folder) as stage:
+            name = _write_arrays(stage, arrays)
             manifest = {"format": "hanvec", "format_version": FORMAT_VERSION, "arrays": name}
-            with partial_file(folder) as partial:
-                text = json.dumps(manifest | facts, ensure_ascii=False, indent=1)
-                partial.write_bytes(f"{text}\n".encode())
-                commit(partial, folder / MANIFEST)
-        except BaseException:
-            if is_new:
-                with suppress(OSError):
-                    folder.rmdir()
-            raise
-    for path in old:
-        if path.name != name:
-            with suppress(OSError):  # Windows keeps a file that is mapped; the next save gets it
-                path.unlink()
+            text = json.dumps(manifest | facts, ensure_ascii=False, indent=1)
+            (stage / MANIFEST).write_bytes(f"{text}\n".encode())
+            shutil.copymode(stage / MANIFEST, stage / name)  # or only its owner could read it
+            try:
+                commit(stage / name, folder / name)
+            except PermissionError:  # Windows: the same content is already there, and mapped
+                if not (folder / name).exists():
+                    raise
+            commit(stage / MANIFEST, folder / MANIFEST)
+        for path in folder.iterdir():
+            if _is_arrays(path) and path.name != name:
+                with suppress(OSError):  # Windows keeps a mapped file; the next save gets it
+                    path.unlink()
 
 
-def _write_arrays(folder: Path, arrays: Arrays) -> str:
-    with partial_file(folder) as partial, partial_file(folder) as ordinary:
-        try:
-            save_file({key: np.ascontiguousarray(array) for key, array in arrays.items()}, partial)
-        except SafetensorError as error:
-            raise OSError(str(error)) from error
-        ordinary.touch()
-        shutil.copymode(ordinary, partial)  # safetensors would let only the owner read it
-        with partial.open("rb") as file:
-            name = f"arrays-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}.safetensors"
-        try:
-            commit(partial, folder / name)
-        except PermissionError:  # Windows: the same content is already there, and mapped
-            if not (folder / name).exists():
-                raise
+@contextmanager
+def _made(folder: Path) -> Iterator[None]:
+    """Make a folder if there is none, and remove it again if nothing comes of it."""
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    except BaseException:
+        if is_new and [path.name for path in folder.iterdir()] in ([], [_LOCK]):
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+def _write_arrays(stage: Path, arrays: Arrays) -> str:
+    path = stage / "arrays" / "all"  # in a folder that marks the stage as a model's
+    path.parent.mkdir()
+    try:
+        save_file({key: np.ascontiguousarray(array) for key, array in arrays.items()}, path)
+    except SafetensorError as error:
+        raise OSError(str(error)) from error
+    with path.open("rb") as file:
+        name = f"arrays-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}.safetensors"
+    path.rename(stage / name)
     return name
 
 

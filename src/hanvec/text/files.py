@@ -107,7 +107,7 @@ class Decoding:
 def read_blocks(path: Path, decoding: Decoding) -> Iterator[str]:
     """Yield a file's text in blocks that end anywhere, with no BOM and every line end as LF."""
     errors = "replace" if decoding.replace else "hanvec.mark"
-    line = 1
+    line, bom = 1, "\ufeff"
     with open_bytes(path) as stream:
         text = io.TextIOWrapper(stream, decoding.encoding, errors)
         try:
@@ -115,15 +115,17 @@ def read_blocks(path: Path, decoding: Decoding) -> Iterator[str]:
                 if decoding.replace:
                     block = block.replace("\0", "\ufffd")
                 if not is_text(block) and (bad := NOT_TEXT.search(block)):
-                    raise _not_text(path, line + block.count("\n", 0, bad.start()), decoding)
+                    line += block.count("\n", 0, bad.start())
+                    raise _not_text(path, line, decoding, "a NUL" if bad[0] == "\0" else "a byte")
                 line += block.count("\n")
-                yield block.replace("\ufeff", "")  # files joined by `cat` have BOMs inside
+                yield block.removeprefix(bom)
+                bom = ""
         except UnicodeError:  # UTF-16 with no BOM is refused outright
-            raise _not_text(path, line, decoding) from None
+            raise _not_text(path, line, decoding, "a byte") from None
 
 
-def _not_text(path: Path, line: int, decoding: Decoding) -> InputError:
-    problem = f"this is not {decoding.encoding} text. If the file has another encoding, "
+def _not_text(path: Path, line: int, decoding: Decoding, culprit: str) -> InputError:
+    problem = f"{culprit} here is not {decoding.encoding} text. If the file has another encoding, "
     return InputError.at(name_of(path), line, f"{problem}{decoding.advice}.")
 
 

@@ -7,23 +7,24 @@ from hanvec.text.han import HAN
 
 Kind: TypeAlias = Literal["raw", "segmented", "tagged"]
 
-PHRASE_LENGTH = 5  # under 2% of the Han tokens of segmented news are this long
+PHRASE_LENGTH = 5  # few Han tokens of segmented text are this long
+CLAUSE_LENGTH = 10  # and hardly any this long
 ENOUGH_TOKENS = 50
 _SAMPLES, _SAMPLE_LENGTH = 16, 400
 
-# The People's Daily corpus wraps phrases as `[中央/n 电视台/n]nt`.
+# Also THULAC's `词_n`, Stanford's `词#NN`, jieba's bare `词/` and People's Daily's `[词/n 组/n]nt`.
 _TAGGED = re.compile(
-    r"\[?(.+)/([A-Za-z]{1,10}[0-9]?(?:[-_][A-Za-z]+)?)(?:\]/?[A-Za-z]+)?", re.DOTALL
+    r"\[?(.+)(?:[/_#]([A-Za-z]{1,10}[0-9]?(?:-[A-Za-z]+)?)(?:\]/?[A-Za-z]+)?|/)", re.DOTALL
 )
-# Of Peking University and jieba, the Penn Treebank, LTP, LAC and Universal Dependencies.
-_NAME_TAGS = ("nr", "ns", "nt", "nz", "nh", "per", "loc", "org", "propn")
+# Of Peking University and jieba, the Penn Treebank, LAC and Universal Dependencies.
+_NAME_TAGS = ("nr", "ns", "nt", "nz", "per", "loc", "org", "propn")
 _HAS_HAN = re.compile(f"[{HAN}]")
 
 
 def split_tag(token: str) -> tuple[str, str]:
     """Split `word/TAG` at the last slash. A token with no tag is all word."""
     match = _TAGGED.fullmatch(token)
-    return (match[1], match[2]) if match else (token, "")
+    return (match[1], match[2] or "") if match else (token, "")
 
 
 def is_name_tag(tag: str) -> bool:
@@ -39,17 +40,21 @@ def detect_kind(text: str, previous: Kind | None = None) -> Kind:
     tokens = sample.split()
     if previous and len(text) < _SAMPLE_LENGTH and len(tokens) < ENOUGH_TOKENS:
         return previous
-    if 2 * sum("/" in token and bool(split_tag(token)[1]) for token in tokens) > len(tokens):
+    if 2 * sum(_TAGGED.fullmatch(token) is not None for token in tokens) > len(tokens):
         return "tagged"
-    han_tokens = [token for token in tokens if _HAS_HAN.search(token)]
-    if not han_tokens:
-        return "segmented"
-    phrases = sum(len(token) >= PHRASE_LENGTH for token in han_tokens)
-    unspaced_lines = sum(
-        len(line.split()) == 1 and bool(_HAS_HAN.search(line)) for line in sample.split("\n")
-    )
+    return "raw" if _is_unsegmented(sample) else "segmented"
+
+
+def _is_unsegmented(sample: str) -> bool:
+    tokens = list(filter(_HAS_HAN.search, sample.split()))
+    phrases = sum(len(token) >= PHRASE_LENGTH for token in tokens)
+    lines = filter(_HAS_HAN.search, sample.split("\n"))
+    alone_on_a_line = sum(len(line.split()) == 1 for line in lines)
+    # Sentences among labels or segmented lines are few tokens, but much of the text.
+    variety = [len(set(_HAS_HAN.findall(token))) for token in tokens]
+    in_clauses = sum(size for size in variety if size >= CLAUSE_LENGTH)
     return (
-        "raw"
-        if 3 * phrases > len(han_tokens) or 2 * unspaced_lines > len(han_tokens)
-        else "segmented"
+        3 * phrases > len(tokens)
+        or 2 * alone_on_a_line > len(tokens)
+        or 5 * in_clauses > sum(variety)
     )

@@ -2,94 +2,125 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice, pairwise
+from typing import Any
 
 from hanvec.errors import InputError
 from hanvec.text.files import LONGEST_LINE
 
 DELIMITERS = ",\t;|"
 ROWS_ABOVE_HEADER = 20
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
-Record = tuple[int, str | list[str]]  # a line number, and a text or its tokens
+Numbered = Iterator[tuple[int, Any]]  # each item with the number of its line
 
 
-def json_texts(lines: Iterable[str], field: str, name: str) -> Iterator[Record]:
-    """Yield `field` of each line's object. Empty lines and null values are passed over."""
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
+def text_of(record: Mapping[Any, Any], field: str, place: str) -> str | list[str]:
+    """Return a record's text or tokens. A null is an empty text."""
+    if field not in record:
+        raise InputError(f"{place}: {_no_field(field, record)}.")
+    value = record[field]
+    if isinstance(value, str) or (isinstance(value, list) and set(map(type, value)) <= {str}):
+        return value
+    if value is None or value != value:  # pandas has NaN for null
+        return ""
+    if isinstance(value, int | float):  # a spreadsheet's export of the text "666"
+        return str(value)
+    raise InputError(
+        f"{place}: {field!r} holds neither a text nor a list of tokens. Name another field."
+    )
+
+
+def json_texts(lines: Iterable[str], field: str, name: str) -> Numbered:
+    """Yield `field` of the object on each line."""
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if not line:
             continue
+        if line.startswith("["):
+            problem = "this is a JSON array. Put one object on each line, as `jq -c '.[]'` does."
+            raise InputError.at(name, number, problem)
         try:
             record = json.loads(line, strict=False)
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "it is nested too deeply")
-            problem = f"this is not JSON ({cause}). JSON Lines has one whole object on each line."
-            raise InputError.at(name, number, problem) from None
+        except (ValueError, RecursionError):
+            record = None
         if not isinstance(record, dict):
-            problem = "this is not a JSON object. JSON Lines has one object on each line."
+            problem = "this is not a whole JSON object. JSON Lines has one on each line."
             raise InputError.at(name, number, problem)
-        if field not in record:
-            raise _no_field(name, number, field, record)
-        value = record[field]
-        if isinstance(value, str) or (isinstance(value, list) and set(map(type, value)) <= {str}):
-            yield number, value
-        elif isinstance(value, int | float):  # a spreadsheet's export of the text "666"
-            yield number, str(value)
-        elif value is not None:
-            problem = f"{field!r} holds neither a text nor a list of tokens. Name another field."
-            raise InputError.at(name, number, problem)
+        yield number, text_of(record, field, f"{name}, line {number}")
 
 
-def table_texts(lines: Iterator[str], field: str, name: str) -> Iterator[Record]:
-    """Yield `field` of each row. The header is the first line that names it."""
+def table_texts(lines: Iterator[str], field: str, name: str) -> Numbered:
+    """Yield one column. `field` is its name in the header, or its number if there is no header."""
     head = list(islice(lines, ROWS_ABOVE_HEADER))
     if not any(head):
         return
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
-    skipped, delimiter, header = _find_header(head, field, name)
-    column, number = header.index(field), skipped + 2
-    body = (line + "\n" for line in chain(head[skipped + 1 :], lines))
-    rows = csv.reader(body, delimiter=delimiter, strict=True, skipinitialspace=True)
-    try:
-        for row in rows:
-            if len(header) == 1:
-                yield number, delimiter.join(row)
-            elif "".join(row[len(header) :]).strip() or (
-                "".join(row).strip() and len(row) <= column
-            ):
-                problem = (
-                    f"the row has {len(row)} cells and the header {len(header)}. Give every row "
-                    f"the header's cells, and put text that holds {delimiter!r} in double quotes."
+    start, delimiter, width, column = _find_column(head, field, name)
+    body = enumerate(chain(head[start:], lines), start + 1)
+    for number, row in _rows(body, delimiter, width, name):
+        if width == 1:
+            yield number, delimiter.join(row)
+        elif len(row) > column and not "".join(row[width:]).strip():
+            yield number, row[column]
+        elif "".join(row).strip():
+            problem = (
+                f"the row has {len(row)} cells and the table {width}. Give every row the same "
+                f"cells, and put text that holds {delimiter!r} in double quotes."
+            )
+            raise InputError.at(name, number, problem)
+
+
+def _rows(lines: Numbered, delimiter: str, width: int, name: str) -> Numbered:
+    ahead = pairwise(chain(lines, [(0, delimiter * (width - 1))]))
+    for (number, line), (_, following) in ahead:
+        if '"' not in line:
+            yield number, line.split(delimiter)
+        elif delimiter == "\t" and line.count("\t") == following.count("\t") == width - 1 > 0:
+            # A whole row, before another. Most TSV quotes nothing, so a stray " is just text.
+            yield number, [_unquoted(cell) for cell in line.split("\t")]
+        else:
+            record = (each + "\n" for each in chain([line], (each for (_, each), _ in ahead)))
+            try:
+                yield (
+                    number,
+                    next(
+                        csv.reader(record, delimiter=delimiter, strict=True, skipinitialspace=True)
+                    ),
                 )
-                raise InputError.at(name, number, problem)
-            elif len(row) > column:
-                yield number, row[column]
-            number = skipped + 2 + rows.line_num
-    except csv.Error as error:
-        problem = (
-            f'a quoted cell is not closed properly ({error}). Put a cell that starts with " in '
-            "double quotes, and double each quote inside it."
-        )
-        raise InputError.at(name, number, problem) from None
+            except csv.Error as error:
+                problem = (
+                    f"a quoted cell is not closed properly ({error}). Put a cell that starts "
+                    'with " in double quotes, and double each quote inside it.'
+                )
+                raise InputError.at(name, number, problem) from None
 
 
-def _find_header(head: list[str], field: str, name: str) -> tuple[int, str, list[str]]:
-    """Return the lines above the header, the delimiter and the header's cells."""
+def _unquoted(cell: str) -> str:
+    match = _QUOTED.fullmatch(cell)
+    return match[1].replace('""', '"') if match else cell
+
+
+def _find_column(head: list[str], field: str, name: str) -> tuple[int, str, int, int]:
+    """Return the lines above the data, the delimiter, the table's width and the field's column."""
     readings = [
         (number, delimiter, [cell.strip() for cell in cells])
-        for number, line in enumerate(head)
-        for delimiter in DELIMITERS
+        for number, line in enumerate(head, 1)
+        for delimiter in sorted(DELIMITERS, key=lambda each: each != "\t" or each not in line)
         for cells in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
     ]
-    for number, delimiter, cells in readings:
-        if matches := [cell for cell in cells if cell.casefold() == field.casefold()]:
-            cells[cells.index(field if field in matches else matches[0])] = field
-            return number, delimiter, cells
-    number, _, cells = next((each for each in readings if len(each[2]) > 1), readings[0])
-    raise _no_field(name, number + 1, field, cells)
+    number, delimiter, first = next((each for each in readings if len(each[2]) > 1), readings[0])
+    if field.isdecimal() and 1 <= int(field) <= len(first):
+        return 0, delimiter, len(first), int(field) - 1
+    for spelling in (str, str.casefold):
+        for line, delimiter, cells in readings:
+            if spelling(field) in (names := list(map(spelling, cells))):
+                return line, delimiter, len(cells), names.index(spelling(field))
+    advice = "If there is no header, give the column's number, from 1."
+    raise InputError.at(name, number, f"{_no_field(field, first)}. {advice}")
 
 
-def _no_field(name: str, line: int, field: str, fields: Iterable[str]) -> InputError:
-    listed = ", ".join(repr(each[:30]) for each in islice(fields, 20))
-    problem = f"there is no field {field!r}. Choose one with --text-field; the fields are {listed}."
-    return InputError.at(name, line, problem)
+def _no_field(field: str, fields: Iterable[Any]) -> str:
+    listed = ", ".join(repr(str(each)[:30]) for each in islice(fields, 20))
+    return f"there is no field {field!r}. Choose one with --text-field; the fields are {listed}"

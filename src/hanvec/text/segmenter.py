@@ -7,6 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hanvec.text.folding import simplify
+from hanvec.text.han import HAN
+
+# jieba cuts at any of these, such as · and 〇, before it looks in its dictionary.
+_ALWAYS_CUT = re.compile(f"〇|[^{HAN}A-Za-z0-9+#&._%-]")
+# It also cuts café at é and Cyrillic at every letter, and OpenAI if the dictionary has AI.
+_LETTER = "[0-9A-Za-zÀ-ÖØ-öø-ʯ\u0300-\u052f\u1e00-\u1effァ-ヺー가-힣]"
+_CUT = "\0"
+_CUT_IN_A_WORD = re.compile(f"{_CUT}(?<={_LETTER}{_CUT})(?={_LETTER})")
 
 
 class Entry(NamedTuple):
@@ -30,8 +38,7 @@ class Segmenter:
             self._jieba.add_word(word, entry.frequency, entry.tag)
         # jieba keeps its own tag for a word that it already has.
         self._tags = {word: e.tag for word, e in zip(words, dictionary, strict=True) if e.tag}
-        # jieba cuts at signs such as · and 〇 before it looks in its dictionary.
-        missed = {word for word in words if word not in self._jieba.cut_all(word)}
+        missed = set(filter(_ALWAYS_CUT.search, words))
         longest_first = sorted(missed, key=lambda word: (-len(word), word))
         self._missed = (
             re.compile(f"({'|'.join(map(re.escape, longest_first))})") if missed else None
@@ -39,11 +46,12 @@ class Segmenter:
 
     def segment(self, text: str) -> str:
         """Put spaces between the words, and change nothing else."""
+        text = text.replace(_CUT, " ")
         # jieba's dictionary is simplified, so traditional text is cut where its twin is.
         twin = simplify(text)
         if len(twin) != len(text):
             twin = "".join(_twin_character(character) for character in text)
-        spaced = " ".join(self._cut(twin))
+        spaced = _CUT_IN_A_WORD.sub("", _CUT.join(self._cut(twin))).replace(_CUT, " ")
         if twin == text:
             return spaced
         result, original = _codes(spaced).copy(), _codes(text)

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -13,7 +13,6 @@ from hanvec.text import records
 from hanvec.text.files import (
     BLOCK,
     NOT_TEXT,
-    STDIN,
     Decoding,
     format_suffix,
     is_text,
@@ -22,13 +21,11 @@ from hanvec.text.files import (
     split_lines,
 )
 from hanvec.text.kinds import Kind, detect_kind
+from hanvec.text.paths import JSON_SUFFIXES, TABLE_SUFFIXES, find_files, is_path
 
 Source: TypeAlias = StrPath | Iterable[StrPath] | Iterable[Iterable[str]]
 
 LONGEST_TOKEN = BLOCK
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_TABLE_SUFFIXES = (".csv", ".tsv")
-_CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX", "__pycache__")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 # Greedy, so each finds the last place of its kind where a block may end; best first.
 _CUTS = [re.compile(f"(?s).*{end}") for end in (r"\n", r"\s", "[。！？；，、]")]
@@ -45,7 +42,7 @@ class CorpusReader:
     """One pass over a corpus: paths of files and folders, strings, or lists of tokens."""
 
     def __init__(self, source: Source, reading: Reading) -> None:
-        self._reading = reading
+        self._reading, self._field = reading, reading.text_field or "text"
         try:
             items: Iterator[Any] = iter(
                 [source] if isinstance(source, str | os.PathLike) else source
@@ -57,40 +54,46 @@ class CorpusReader:
             ) from None
         if hasattr(source, "columns") or isinstance(source, bytes | dict):
             raise OptionError(f"A {type(source).__name__} is no corpus. Pass its texts alone.")
-        head = [item for _, item in zip(range(1), items, strict=False)]
+        head = list(islice(items, 1))
         self._items = chain(head, items)
         self._files: list[Path] = []
         self.name = "the corpus"
-        if head and (head[0] is source or _is_path(head[0])):
-            paths = [_existing(item) for item in self._items]
-            self._files = [file for path in paths for file in _files_under(path)]
-            self.name = name_of(paths[0]) + (" and the other paths" if len(paths) > 1 else "")
+        if head and (head[0] is source or is_path(head[0])):
+            paths = list(self._items)
+            self._files = [file for path in paths for file in find_files(path)]
+            self.name = name_of(Path(paths[0])) + (" and the other paths" if paths[1:] else "")
 
     def __iter__(self) -> Iterator[Passage]:
-        numbered = self._from_records(enumerate(self._items, 1), self.name, "item")
-        return _merge_short(chain(*map(self._from_file, self._files), numbered))
+        items = self._from_records(self._item_texts(), self.name, "item")
+        return _merge_short(chain(*map(self._from_file, self._files), items))
+
+    def _item_texts(self) -> records.Numbered:
+        for number, item in enumerate(self._items, 1):
+            if isinstance(item, Mapping):
+                item = records.text_of(item, self._field, f"{self.name}, item {number}")
+            elif self._reading.text_field:
+                raise OptionError(
+                    f"text_field needs paths or dicts, but item {number} of the corpus is a "
+                    f"{type(item).__name__}. For a file, pass its path."
+                )
+            yield number, item
 
     def _from_file(self, path: Path) -> Iterator[Passage]:
         reading, name, suffix = self._reading, name_of(path), format_suffix(path)
         advice = f"{Decoding.advice}; to replace a few bad bytes, give --encoding-errors replace"
-        rest = read_blocks(
-            path, Decoding(reading.encoding, reading.encoding_errors == "replace", advice)
-        )
+        decoding = Decoding(reading.encoding, reading.encoding_errors == "replace", advice)
+        rest = map(_without_boms, read_blocks(path, decoding))
         first = next(rest, "")
         blocks = chain([first], rest)
-        is_json = suffix in _JSON_SUFFIXES or _JSON_START.match(first)
-        if is_json or reading.text_field is not None or suffix in _TABLE_SUFFIXES:
-            texts = records.json_texts if is_json else records.table_texts
-            field = "text" if reading.text_field is None else reading.text_field
-            yield from self._from_records(
-                texts(split_lines(blocks, name), field, name), name, "line"
-            )
+        is_json = suffix in JSON_SUFFIXES or _JSON_START.match(first)
+        if is_json or reading.text_field or suffix in TABLE_SUFFIXES:
+            read = records.json_texts if is_json else records.table_texts
+            texts = read(split_lines(blocks, name), self._field, name)
+            yield from self._from_records(texts, name, "line")
         else:
             yield from self._from_text(blocks, name)
 
-    def _from_records(
-        self, numbered: Iterable[tuple[int, Any]], name: str, unit: str
-    ) -> Iterator[Passage]:
+    def _from_records(self, numbered: records.Numbered, name: str, unit: str) -> Iterator[Passage]:
         checked = (self._checked(item, f"{name}, {unit}", number) for number, item in numbered)
         for kind, run in groupby(checked, type):
             if kind is str:
@@ -153,44 +156,8 @@ def _last_cut(text: str, kind: Kind) -> int:
     return len(text) if kind == "raw" else 0
 
 
-def _is_path(item: object) -> bool:
-    """Tell a list of paths from a list of sentences, by its first item."""
-    if not isinstance(item, str):
-        return isinstance(item, os.PathLike)
-    named_like_one = format_suffix(Path(item)) in (".txt", *_JSON_SUFFIXES, *_TABLE_SUFFIXES)
-    return named_like_one or (bool(item.strip("./\\ ")) and os.path.exists(item))  # noqa: PTH110
-
-
-def _existing(item: Any) -> Path:
-    if not isinstance(item, str | os.PathLike):
-        raise OptionError(
-            f"The corpus mixes paths with {item!r:.60}. Pass only paths, or only text."
-        )
-    if Path(item) != STDIN and not os.path.exists(item):  # noqa: PTH110  # Path.exists raises on long names
-        hint = (
-            " To train on a text itself, put it in a list."
-            if len(Path(item).parts) == 1 and not Path(item).suffix and isinstance(item, str)
-            else ""
-        )
-        raise InputError(f"{item!s:.200}: there is no such file or folder. Check the path.{hint}")
-    return Path(item)
-
-
-def _files_under(path: Path) -> list[Path]:
-    """List a folder's files at every depth, in a fixed order, without hidden ones."""
-    if path == STDIN or not path.is_dir():
-        return [path]
-    try:
-        entries = sorted(path.iterdir())
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-    return [
-        file
-        for entry in entries
-        if not entry.name.startswith((".", "~$")) and entry.name not in _CLUTTER
-        if not (entry.is_symlink() and path.resolve().is_relative_to(entry.resolve()))
-        for file in _files_under(entry)
-    ]
+def _without_boms(text: str) -> str:
+    return text.replace("\ufeff", "")  # files joined by `cat` have them inside
 
 
 def _batched(items: Iterable[Any]) -> Iterator[list[Any]]:
@@ -208,7 +175,7 @@ def _batched(items: Iterable[Any]) -> Iterator[list[Any]]:
 
 def _joined(texts: Iterable[str]) -> Iterator[str]:
     for batch in _batched(texts):
-        text = "\n".join(batch).replace("\ufeff", "") + "\n"
+        text = _without_boms("\n".join(batch)) + "\n"
         yield from (text[at : at + BLOCK] for at in range(0, len(text), BLOCK))
 
 

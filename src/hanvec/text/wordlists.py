@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,15 +11,19 @@ from hanvec.errors import HanvecWarning, InputError
 from hanvec.settings import Reading, WordList, Words
 from hanvec.text.files import Decoding, read_lines
 from hanvec.text.folding import narrow
+from hanvec.text.han import HAN
+from hanvec.text.paths import is_named_like_a_file
 from hanvec.text.segmenter import Entry
 from hanvec.text.tokenizer import Tokenizer
 
 # Spaces as jieba has them, or a spreadsheet's tabs, commas or semicolons.
 _ENTRY = re.compile(
-    r'"?(?P<word>[^\s,;"]+)"?'
-    r'(?:[\s,;]+"?(?P<frequency>\d{1,12})(?:\.0*)?"?)?'
-    r'(?:[\s,;]+"?(?P<tag>[A-Za-z]+)"?)?[\s,;]*'
+    r'"?(?P<word>[^\s,;"]+?)"?'
+    r'(?:[\s,;，]+"?(?P<frequency>\d{1,12})(?:\.0*)?"?)?'
+    r'(?:[\s,;，]+"?(?P<tag>[A-Za-z]+)"?)?[\s,;]*'
 )
+# Beside a Han character a comma or quote separates words. Elsewhere it may be one, or in 1,000.
+_SEPARATOR = re.compile(rf'\s+|(?<=[{HAN}])[",;，、]+|[",;，、]+(?=[{HAN}])')
 _COMMENT = re.compile(r"#\s+\S")  # a lone # is a common stop word
 
 
@@ -42,26 +46,37 @@ def read_rules(words: Words, reading: Reading) -> WordRules:
         drop_punctuation=words.drop_punctuation,
     )
 
-    def folded(source: WordList) -> frozenset[str]:
-        listed = _listed_words(source, decoding) if isinstance(source, Path) else source or ()
+    def folded(sources: WordList) -> frozenset[str]:
+        listed = (word for each in sources for word in _listed_words(each, decoding))
         return frozenset(map(folding.fold, listed))
 
-    source = words.user_dict
-    lines = read_lines(source, decoding) if isinstance(source, Path) else source or ()
-    entries = _entries(lines, str(source) if isinstance(source, Path) else "user_dict")
+    entries = (entry for each in words.user_dict for entry in _entries(each, decoding))
     if words.fold_width:
         entries = (entry._replace(word=narrow(entry.word)) for entry in entries)
     tokenizer = replace(folding, stop_words=folded(words.stop_words), dictionary=tuple(entries))
     return WordRules(tokenizer, folded(words.keep_words), folded(words.whole_words))
 
 
-def _listed_words(path: Path, decoding: Decoding) -> Iterator[str]:
-    for line in read_lines(path, decoding):
-        if not _COMMENT.match(line):
-            yield from line.split()
+def _is_file(source: Path | str) -> bool:
+    return isinstance(source, Path) or is_named_like_a_file(source)
 
 
-def _entries(lines: Iterable[str], name: str) -> Iterator[Entry]:
+def _listed_words(source: Path | str, decoding: Decoding) -> Iterator[str]:
+    if not _is_file(source):
+        yield str(source).strip()
+        return
+    for line in map(str.strip, read_lines(Path(source), decoding)):
+        entry = _ENTRY.fullmatch(line)
+        if entry and entry["frequency"] and not entry["word"].isdigit():
+            yield entry["word"]
+        elif not _COMMENT.match(line):
+            yield from filter(None, _SEPARATOR.split(line))
+
+
+def _entries(source: Path | str, decoding: Decoding) -> Iterator[Entry]:
+    name, lines = "user_dict", iter([str(source)])
+    if _is_file(source):
+        name, lines = str(source), read_lines(Path(source), decoding)
     for number, line in enumerate(map(str.strip, lines), 1):
         if not line.strip(",;") or _COMMENT.match(line):
             continue

@@ -1,9 +1,10 @@
 """Running a schedule's chunks on threads."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from hanvec.training.simd import Rows, aligned_rows
 from hanvec.training.window import Weights, train_plan
 
 MARGIN_IN_WINDOWS = 4  # subsampling stretches a window over more of the text
+_ROWS_AT_ONCE = 4096
 
 
 class Fitted(NamedTuple):
@@ -40,7 +42,7 @@ def fit(corpus: Corpus, table: RowTable, settings: Training, reporter: Reporter)
         reporter.say("Compiling the kernel for this CPU and dimension. Later runs reuse it.")
 
     _Worker(run).prepare(announce)
-    total = settings.epochs * int(corpus.vocabulary.counts.sum())
+    total = run.schedule.epochs * int(corpus.vocabulary.counts.sum())
     threads = settings.thread_count
     with reporter.meter("Training", total) as meter, ThreadPoolExecutor(threads) as pool:
         try:
@@ -78,7 +80,7 @@ class _Run:
 
     def record(self, chunk: Chunk, loss: float, predictions: int) -> None:
         with self._lock:
-            self.share_done += (chunk.stop - chunk.start) / (self.settings.epochs * len(self.ids))
+            self.share_done += (chunk.stop - chunk.start) / (self.schedule.epochs * len(self.ids))
             self.losses.add(chunk.epoch, loss, predictions)
 
 
@@ -91,31 +93,27 @@ class _Worker:
         self._plan = empty_plan(run.schedule.chunk_length + 2 * self._margin, settings.negative)
         self._ring = make_ring(settings.window, settings.dim, self._plan.outputs.shape[1])
 
-    def prepare(self, announce: Any) -> None:
+    def prepare(self, announce: Callable[[], None]) -> None:
         chunk = next(iter(self._run.schedule))
-        prepare(draw_plan, self._to_draw(chunk), announce)
-        prepare(train_plan, self._to_train(chunk, 0), announce)
+        prepare(self._draw(chunk), announce)
+        prepare(self._train(chunk, 0), announce)
 
     def work(self) -> None:
         while chunk := self._run.take():
-            length = draw_plan(*self._to_draw(chunk))
-            self._run.record(chunk, *train_plan(*self._to_train(chunk, length)))
+            length = self._draw(chunk)()
+            self._run.record(chunk, *self._train(chunk, length)())
 
-    def _to_draw(self, chunk: Chunk) -> tuple[Any, ...]:
-        run, settings = self._run, self._run.settings
+    def _draw(self, chunk: Chunk) -> partial[int]:
+        run, window, negative = self._run, self._run.settings.window, self._run.settings.negative
         text = run.ids, chunk.start, chunk.stop, self._margin
-        return *text, run.sampler, settings.window, settings.negative, chunk.key, self._plan
+        return partial(draw_plan, *text, run.sampler, window, negative, chunk.key, self._plan)
 
-    def _to_train(self, chunk: Chunk, length: int) -> tuple[Any, ...]:
-        run, window, cbow = (
-            self._run,
-            self._run.settings.window,
-            self._run.settings.objective == "cbow",
+    def _train(self, chunk: Chunk, length: int) -> partial[tuple[float, int]]:
+        run, settings = self._run, self._run.settings
+        state = self._plan, length, run.table, run.weights, self._ring
+        return partial(
+            train_plan, *state, settings.window, settings.objective == "cbow", chunk.rates
         )
-        return self._plan, length, run.table, run.weights, self._ring, window, cbow, chunk.rates
-
-
-_ROWS_AT_ONCE = 4096
 
 
 def _initial_weights(table: RowTable, settings: Training) -> Weights:

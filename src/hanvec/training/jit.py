@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -23,6 +24,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+def _digest(paths: list[Path]) -> bytes:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
+
+
+# Taken on import, since that is the code that will be compiled, whatever happens to the files.
+_SOURCE = _digest(sorted(Path(__file__).parents[1].rglob("*.py")))
+
+
 def inlined(function: Function) -> Function:
     """Compile a part of a kernel into each of its callers."""
     compile_ = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
@@ -32,6 +41,16 @@ def inlined(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL; `prepare` caches it."""
     return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    class _impl_class(caching.CompileResultCacheImpl):  # type: ignore[misc]  # noqa: N801
+        # The package's own folder comes last: on Windows, Numba's test of a read-only one hangs.
+        _locator_classes = (
+            caching.UserProvidedCacheLocator,
+            caching.UserWideCacheLocator,
+            caching.InTreeCacheLocator,
+        )
 
 
 class _OnCompile(event.Listener):  # type: ignore[misc]
@@ -45,9 +64,10 @@ class _OnCompile(event.Listener):  # type: ignore[misc]
         pass
 
 
-def prepare(function: Any, arguments: tuple[Any, ...], announce: Callable[[], None]) -> None:
-    """Load a kernel for these arguments from the cache, or call `announce` and compile it."""
-    signature = tuple(map(numba.typeof, arguments))
+def prepare(call: partial[Any], announce: Callable[[], None]) -> None:
+    """Load the kernel for a call from the cache, or call `announce` and compile it."""
+    function: Any = call.func
+    signature = tuple(map(numba.typeof, call.args))
     if signature in function.signatures:
         return
     outcome = Future[None]()
@@ -73,25 +93,21 @@ def prepare(function: Any, arguments: tuple[Any, ...], announce: Callable[[], No
 def _sealed_cache(function: Any) -> Iterator[None]:
     with ExitStack() as cleanup:
         with suppress(RuntimeError, OSError):  # Numba found no folder that it can write
-            cache = caching.FunctionCache(function.py_func)
+            cache = _Cache(function.py_func)
             folder, name = Path(cache.cache_path), function.__name__
             seal = folder / f"{name}.seal"
 
             def files() -> list[Path]:
                 return sorted(folder.glob(f"*.{name}-*.nb[ic]"))
 
-            def digest() -> bytes:
-                paths = [*sorted(Path(__file__).parent.glob("*.py")), *files()]
-                return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
-
             def reseal() -> None:
                 function._cache = caching.NullCache()
                 with suppress(OSError):
-                    seal.write_bytes(digest())
+                    seal.write_bytes(_SOURCE + _digest(files()))
 
             # Unlocked, two processes could store different kernels under one file name.
             cleanup.enter_context(FileLock(folder / f"{name}.lock"))
-            if not seal.exists() or seal.read_bytes() != digest():
+            if not seal.exists() or seal.read_bytes() != _SOURCE + _digest(files()):
                 for path in files():
                     path.unlink()
             function._cache = cache

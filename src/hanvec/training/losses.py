@@ -51,5 +51,5 @@ class Losses:
             raise DivergenceError(
                 f"Training diverged: the loss reached {loss:.3g}, where untrained vectors have "
                 f"{self._untrained:.3g}. No model was made. Lower the learning rate from {rate:g}, "
-                f"say to --lr {lower:g}, or use a smaller --window or fewer --threads."
+                f"say to --lr {lower:g}."
             )

@@ -127,7 +127,7 @@ def draw_plan(
 ) -> int:
     """Plan the steps for `ids[start:stop]` and return the plan's length.
 
-    `margin` tokens on each side serve as context only, so that a chunk's edge cuts no window.
+    `margin` tokens on each side serve as context only, so that windows reach across a chunk's edge.
     """
     length = sentence_start = 0
     end = min(stop + margin, len(ids))

@@ -1,4 +1,4 @@
-"""The chunks of a run, in order. Each depends only on the settings, the corpus and its number."""
+"""The chunks of a run, in order. They depend only on the settings and the corpus's length."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,6 +29,7 @@ class Schedule:
     """Epochs of shuffled chunks, under a learning rate that falls in a straight line."""
 
     settings: Training
+    epochs: int
     length: int  # of the corpus
     chunk_length: int
 
@@ -37,11 +38,11 @@ class Schedule:
         """Choose the chunks' length. The number of threads plays no part."""
         work = settings.dim * (settings.window + 1) * (settings.negative + 1)
         wanted = min(max(length // FEWEST_CHUNKS, 1024), LONGEST_CHUNK, WORK_IN_CHUNK // work)
-        return cls(settings, length, max(wanted, 1))
+        return cls(settings, settings.epochs_for(length), length, max(wanted, 1))
 
     def __iter__(self) -> Iterator[Chunk]:
         done = 0
-        for epoch in range(self.settings.epochs):
+        for epoch in range(self.epochs):
             random = np.random.default_rng([self.settings.seed, 1 + epoch])
             key = random.integers(2**64, dtype=np.uint64)
             for start in random.permutation(range(0, self.length, self.chunk_length)).tolist():
@@ -51,5 +52,5 @@ class Schedule:
                 done += stop - start
 
     def _rate(self, done: int) -> float:
-        left = 1 - done / (self.settings.epochs * self.length)
+        left = 1 - done / (self.epochs * self.length)
         return self.settings.starting_rate * max(left, LAST_RATE)

@@ -31,7 +31,7 @@ from hanvec.training.simd import (
 
 GROUP = 6
 TILE = 2 * GROUP  # two inputs by one group: 12 sums, which fit AVX2's 16 registers
-SATURATION = 6.0  # as in gensim, a score beyond this causes no update
+SATURATION = 6.0  # as in word2vec, a pair that is right by this margin causes no update
 
 
 class Workspace(NamedTuple):
@@ -39,7 +39,7 @@ class Workspace(NamedTuple):
 
     vectors: Rows  # x, in numbered slots
     errors: Rows  # what each slot's vector should move by
-    inputs: Ids  # the slots that take part in the current step
+    inputs: Ids  # room to list the slots of a step
     scores: Rows  # for each pair: x . u, and then g
     labels: Rows  # for each pair: its output's label
 
@@ -66,17 +66,20 @@ def make_workspace(slots: int, dim: int, outputs: int) -> Workspace:
 
 
 @inlined
-def step(work: Workspace, inputs: int, outputs: Outputs, rate: np.float32) -> Lanes:
-    """Train the first `inputs` slots of `work.inputs`. Return the loss, spread over the lanes."""
+def step(work: Workspace, slots: Ids, outputs: Outputs, rate: np.float32) -> Lanes:
+    """Train the vectors in `slots`. Return the loss, spread over the lanes."""
+    inputs = len(slots)
     pairs = _label_pairs(work, inputs, outputs.labels)
     for group in range(0, len(outputs.rows), GROUP):
         for i in range(0, inputs - 1, 2):
-            _score_tile(work, i, 2, outputs, group, group * inputs + i * GROUP)
+            _score_tile(work, slots, i, 2, outputs, group, group * inputs + i * GROUP)
         if inputs % 2:
-            _score_tile(work, inputs - 1, 1, outputs, group, (group + GROUP) * inputs - GROUP)
+            _score_tile(
+                work, slots, inputs - 1, 1, outputs, group, (group + GROUP) * inputs - GROUP
+            )
     loss = _differentiate(work, pairs, rate)
     for group in range(0, len(outputs.rows), GROUP):
-        _update_group(work, inputs, outputs, group)
+        _update_group(work, slots, outputs, group)
     return loss
 
 
@@ -94,12 +97,12 @@ def _label_pairs(work: Workspace, inputs: int, labels: Floats) -> int:
 
 @inlined
 def _score_tile(
-    work: Workspace, first: int, height: int, outputs: Outputs, group: int, pair: int
+    work: Workspace, slots: Ids, first: int, height: int, outputs: Outputs, group: int, pair: int
 ) -> None:
     """Score `height` inputs, one or two, against a group of outputs."""
     x, u = registers(2, row(work.vectors, 0)), registers(GROUP, row(outputs.table, 0))
     for i in range(height):
-        x[i] = row(work.vectors, work.inputs[first + i])
+        x[i] = row(work.vectors, slots[first + i])
     for j in range(GROUP):
         u[j] = row(outputs.table, outputs.rows[group + j])
     sums = registers(TILE, splat(0))
@@ -122,13 +125,13 @@ def _differentiate(work: Workspace, pairs: int, rate: np.float32) -> Lanes:
         size = if_less(margin, 0, 0 - margin, margin)
         odds = _exp(if_less(size, 16, size, 16))
         miss = if_less(margin, 0, odds, 1) / (1 + odds)  # sigmoid(-margin)
-        scores[k] = if_less(size, SATURATION, rate * label * miss, 0)
+        scores[k] = if_less(margin, SATURATION, rate * label * miss, 0)
         loss += sign * label * (_log1p_of_inverse(odds) + (size - margin) * 0.5)
     return loss
 
 
 @inlined
-def _update_group(work: Workspace, inputs: int, outputs: Outputs, group: int) -> None:
+def _update_group(work: Workspace, slots: Ids, outputs: Outputs, group: int) -> None:
     g, table = scalars(row(work.scores, 0)), outputs.table
     rows, upcoming = registers(GROUP, row(table, 0)), registers(GROUP, row(table, 0))
     for j in range(GROUP):
@@ -139,8 +142,8 @@ def _update_group(work: Workspace, inputs: int, outputs: Outputs, group: int) ->
         for j in range(GROUP):
             u[j] = rows[j][k]
             prefetch(upcoming[j], k)
-        for i in range(inputs):
-            slot, pair = work.inputs[i], group * inputs + i * GROUP
+        for i in range(len(slots)):
+            slot, pair = slots[i], group * len(slots) + i * GROUP
             x, error = row(work.vectors, slot)[k], row(work.errors, slot)[k]
             for j in range(GROUP):
                 error += g[pair + j] * u[j]

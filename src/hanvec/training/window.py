@@ -11,6 +11,10 @@ from hanvec.training.sampling import Plan
 from hanvec.training.simd import LANES, Lanes, Rows, registers, row, scalars, splat, width
 from hanvec.training.step import Outputs, Workspace, step
 
+# Updates that are summed before anything is scored again overshoot if there are too many. So a
+# step takes at most this many inputs, and a word is composed anew after this many positions.
+MOST_DELAYED = 10
+
 
 class Weights(NamedTuple):
     """What is learned. Threads share it without locks: a lost update now and then does no harm."""
@@ -36,11 +40,8 @@ def train_plan(
         The total loss, and the number of predictions. The ring is left empty.
     """
     losses, predictions = registers(1, splat(0)), 0
-    for at in range(-window, length + window):
-        entering, leaving = at + window, at - window
-        if entering < length:
-            fetch_ahead(plan.words, entering, table, weights.inputs)
-            enter(ring, slot_of(ring, entering), plan.words[entering], table, weights.inputs)
+    for at in range(-window, length + window + 1):
+        _slide(ring, plan, length, at + window, at - window - 1, table, weights.inputs)
         neighbours = _list_neighbours(ring, plan, at) if 0 <= at < length else 0
         if neighbours:
             upcoming = plan.outputs[min(at + 1, length - 1)]
@@ -50,14 +51,37 @@ def train_plan(
                 losses[0] += _step_from_mean(ring, neighbours, outputs, rate)
                 predictions += 1
             else:
-                losses[0] += step(ring, neighbours, outputs, rate)
+                for first in range(0, neighbours, MOST_DELAYED):
+                    slots = ring.inputs[first : min(first + MOST_DELAYED, neighbours)]
+                    losses[0] += step(ring, slots, outputs, rate)
                 predictions += neighbours
-        if leaving >= 0:
-            leave(ring, slot_of(ring, leaving), plan.words[leaving], table, weights.inputs)
     loss = 0.0
     for lane in range(LANES):
         loss += scalars(losses)[lane]
     return loss, predictions
+
+
+@inlined
+def _slide(
+    ring: Workspace,
+    plan: Plan,
+    length: int,
+    entering: int,
+    leaving: int,
+    table: RowTable,
+    rows: Rows,
+) -> None:
+    """Move the window one position on."""
+    if leaving >= 0:
+        leave(ring, slot_of(ring, leaving), plan.words[leaving], table, rows)
+    for position in range(entering, leaving + 1, -MOST_DELAYED):
+        if 0 <= position < length:
+            slot, word = slot_of(ring, position), plan.words[position]
+            if position == entering:
+                fetch_ahead(plan.words, entering, table, rows)
+            else:
+                leave(ring, slot, word, table, rows)
+            enter(ring, slot, word, table, rows)
 
 
 @inlined
@@ -72,7 +96,7 @@ def _list_neighbours(ring: Workspace, plan: Plan, centre: int) -> int:
 @inlined
 def _step_from_mean(ring: Workspace, neighbours: int, outputs: Outputs, rate: np.float32) -> Lanes:
     """Take one step from the neighbours' mean. As in word2vec, each gets the whole error."""
-    mean, first, columns = spare_slot(ring), ring.inputs[0], width(outputs.table)
+    mean, columns = spare_slot(ring), width(outputs.table)
     total = registers(columns, splat(0))
     for i in range(neighbours):
         for k in range(columns):
@@ -81,9 +105,8 @@ def _step_from_mean(ring: Workspace, neighbours: int, outputs: Outputs, rate: np
         row(ring.vectors, mean)[k] = total[k] * (1 / neighbours)
         row(ring.errors, mean)[k] = splat(0)
 
-    ring.inputs[0] = mean
-    loss = step(ring, 1, outputs, rate)
-    ring.inputs[0] = first
+    ring.inputs[neighbours] = mean
+    loss = step(ring, ring.inputs[neighbours:][:1], outputs, rate)
 
     error = registers(columns, splat(0))
     for k in range(columns):

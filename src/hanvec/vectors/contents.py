@@ -49,9 +49,10 @@ class Contents:
         arrays: Arrays = {"matrix": self.matrix, "norms": self.norms} | self.words.to_arrays(
             "words"
         )
-        if self.learned:
-            arrays |= vars(self.learned) | self.learned.unit_keys.to_arrays("unit_keys")
-            del arrays["unit_keys"]
+        if learned := self.learned:
+            arrays |= {"counts": learned.counts, "whole": learned.whole}
+            arrays |= {"input_rows": learned.input_rows, "output_rows": learned.output_rows}
+            arrays |= learned.unit_keys.to_arrays("unit_keys")
         facts = {"model": self.model, "history": self.history, "text": self.tokenizer.to_json()}
         write_folder(folder, facts, arrays, overwrite=overwrite)
 

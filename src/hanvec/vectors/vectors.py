@@ -73,9 +73,11 @@ class Vectors:
         if not isinstance(word, str):
             raise TypeError(f"A word must be a string, not {type(word).__name__}.")
         index = self.contents.words.find(word)
-        return (
-            self.contents.words.find(self.contents.tokenizer.fold(word)) if index is None else index
-        )
+        return self.contents.words.find(self._folded(word)) if index is None else index
+
+    def _folded(self, word: str) -> str:
+        # In other programs' vectors, even a space may be part of a word.
+        return self.contents.tokenizer.fold(word.strip()) if self.contents.learned else word
 
     def __getitem__(self, word: str) -> Floats:
         index = self.index(word)
@@ -86,7 +88,7 @@ class Vectors:
         return [] if word in self else self._compose(word).units
 
     def _compose(self, word: str) -> Composed:
-        if composed := compose(self.contents, self.contents.tokenizer.fold(word)):
+        if composed := compose(self.contents, self._folded(word)):
             return composed
         if self.contents.model == "word":
             cause = (
@@ -157,6 +159,8 @@ class Vectors:
             raise OptionError("embed takes a list of texts. Put the text in a list.")
         means = []
         for number, text in enumerate(texts, 1):
+            if not isinstance(text, str):
+                raise OptionError(f"embed takes strings, but text {number} is {text!r:.60}.")
             known = []
             for word in self.contents.tokenizer.words(text):
                 with suppress(UnknownWordError):
@@ -184,6 +188,8 @@ class Vectors:
 
 
 def _listed(terms: Terms) -> Iterable[Term]:
+    if not isinstance(terms, Iterable):
+        raise OptionError(f"{terms!r} is no word or vector. For a number of results, give topn=.")
     is_one = isinstance(terms, str) or (
         isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "fiu"
     )

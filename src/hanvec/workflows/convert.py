@@ -13,6 +13,7 @@ from hanvec.workflows.load import load
 Format: TypeAlias = Literal["hanvec", "word2vec", "word2vec-binary"]
 
 _BY_SUFFIX: dict[str, Format] = {".vec": "word2vec", ".txt": "word2vec", ".bin": "word2vec-binary"}
+_UNCLEAR = (".csv", ".emb", ".json", ".kv", ".npy", ".npz", ".pt", ".tsv", ".w2v")
 
 
 def convert(
@@ -35,8 +36,7 @@ def convert(
     from hanvec.formats import files
 
     path = Path(destination)
-    unnamed: Format = "word2vec" if path.suffix.lower() in COMPRESSED else "hanvec"
-    to = to or _BY_SUFFIX.get(format_suffix(path), unnamed)
+    to = to or _format_of(path)
     if to not in get_args(Format):
         raise OptionError(f"--to must be one of {', '.join(get_args(Format))}, not {to!r}.")
     (folder if to == "hanvec" else files).check_destination(path, overwrite=overwrite)
@@ -46,3 +46,12 @@ def convert(
     else:
         files.write_vectors(vectors, path, to, overwrite=overwrite)
     return to
+
+
+def _format_of(path: Path) -> Format:
+    suffix = format_suffix(path)
+    if suffix in _UNCLEAR:
+        raise OptionError(
+            f"{path}: {suffix} names no format that hanvec writes. Choose one with --to."
+        )
+    return _BY_SUFFIX.get(suffix, "word2vec" if path.suffix.lower() in COMPRESSED else "hanvec")

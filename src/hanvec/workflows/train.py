@@ -41,6 +41,7 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
 
     with build_corpus(reader, rules, words.min_count, training.thread_count, reporter) as coded:
         vocabulary = coded.vocabulary
+        training = replace(training, epochs=training.epochs_for(len(coded.ids)))
         selection = select_whole_words(model, vocabulary, rules, detect_names=words.detect_names)
         table, keys = build_table(model, vocabulary.words, selection.whole)
         _report(reporter, coded, selection, len(keys))
