@@ -21,6 +21,7 @@ FILES = {
 AUTHORS_LIST = "non-composition.txt"
 CASES = {
     "word-skipgram": {"model": "word", "objective": "skipgram"},
+    "word-skipgram-0.025": {"model": "word", "objective": "skipgram", "lr": 0.025},
     "word-cbow": {"model": "word", "objective": "cbow"},
     "cwe+p-skipgram": {"model": "cwe+p", "objective": "skipgram"},
     "cwe+p-cbow": {"model": "cwe+p", "objective": "cbow"},
@@ -30,7 +31,6 @@ CASES = {
         "whole_words": AUTHORS_LIST,
         "detect_names": False,
     },
-    "cwe+p-cbow-both": {"model": "cwe+p", "objective": "cbow", "whole_words": AUTHORS_LIST},
     "cwe+p-cbow-none": {"model": "cwe+p", "objective": "cbow", "detect_names": False},
 }
 

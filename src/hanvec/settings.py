@@ -29,7 +29,6 @@ else:
     WordList = tuple[Path, ...]  # what the command line offers
 
 MANIFEST = "hanvec.json"  # the file that marks a folder as a model
-LEARNING_RATES = {"skipgram": 0.025, "cbow": 0.05}
 
 
 class Between(NamedTuple):
@@ -162,7 +161,7 @@ class Training(_Options):
         sample: Thin out words that are more frequent than this; 0 keeps every token.
         epochs: Passes over the corpus. By default 5, or more, up to 50, for a corpus under a
             million tokens.
-        lr: The starting learning rate. By default 0.025 for skipgram and 0.05 for cbow.
+        lr: The starting learning rate.
         threads: By default, as many as the CPUs that this process may use.
         seed: With one thread, the same seed gives the same vectors, bit for bit.
     """
@@ -174,14 +173,9 @@ class Training(_Options):
     negative: Annotated[int, Between(1, 200)] = 5
     sample: Annotated[float, Between(0, 1)] = 1e-3
     epochs: Annotated[int | None, Between(1, 10**6)] = None
-    lr: Annotated[float | None, Between(1e-9, 10**6)] = None
+    lr: Annotated[float, Between(1e-9, 10**6)] = 0.05
     threads: Annotated[int | None, Between(1, 1024)] = None
     seed: Annotated[int, Between(0, 2**64 - 1)] = 1
-
-    @property
-    def starting_rate(self) -> float:
-        """The learning rate of the first step."""
-        return self.lr or LEARNING_RATES[self.objective]
 
     def epochs_for(self, tokens: int) -> int:
         """Return the number of passes. After too few steps all vectors still point one way."""

@@ -15,7 +15,7 @@ from hanvec.models.table import build_table
 from hanvec.training.ring import make_ring
 from hanvec.training.sampling import draw_plan, empty_plan, make_sampler
 from hanvec.training.simd import aligned_rows
-from hanvec.training.window import Weights, train_plan
+from hanvec.training.window import Weights, Window, train_plan
 
 WORDS = ["智能", "能力", "人", "哈哈哈", "AI", "人工智能", "智力", "力"]
 
@@ -24,9 +24,18 @@ class Case:
     """Random weights and a drawn plan for some text."""
 
     def __init__(
-        self, ids, words=WORDS, model="cwe+p", dim=19, window=2, negative=5, seed=0, scale=1.0
+        self,
+        ids,
+        words=WORDS,
+        model="cwe+p",
+        dim=19,
+        window=2,
+        negative=5,
+        seed=0,
+        scale=1.0,
+        delay=10,
     ):
-        self.dim, self.window, random = dim, window, np.random.default_rng(seed)
+        self.dim, self.window, self.delay, random = dim, window, delay, np.random.default_rng(seed)
         self.table, keys = build_table(MODELS[model], words, np.zeros(len(words), bool))
         self.weights = Weights(
             aligned_rows(len(words) + len(keys), dim), aligned_rows(len(words), dim)
@@ -57,7 +66,13 @@ class Case:
     def train(self, cbow, rates):
         ring = make_ring(self.window, self.dim, self.plan.outputs.shape[1])
         return train_plan(
-            self.plan, self.length, self.table, self.weights, ring, self.window, cbow, rates
+            self.plan,
+            self.length,
+            self.table,
+            self.weights,
+            ring,
+            Window(self.window, self.delay, cbow),
+            rates,
         )
 
 
@@ -102,7 +117,7 @@ def test_one_step_is_the_gradient(cbow, negative, model):
 def numpy_ring(case, cbow, rates):
     """The kernel's rule, plainly: compose on entering the window, and update on leaving it."""
     (inputs, outputs), vectors, errors, loss = case.copies(), {}, {}, 0.0
-    most = 2 * case.window if cbow else 10  # neighbours in one step
+    most = 2 * case.window if cbow else case.delay  # neighbours in one step
 
     def leave(position):
         for row, _, step in case.entries(position) if position in errors else ():
@@ -110,7 +125,7 @@ def numpy_ring(case, cbow, rates):
 
     for at in range(-case.window, case.length + case.window + 1):
         leave(at - case.window - 1)
-        for position in range(at + case.window, at - case.window, -10):  # anew every 10 positions
+        for position in range(at + case.window, at - case.window, -case.delay):
             if 0 <= position < case.length:
                 leave(position)
                 vectors[position], errors[position] = case.compose(inputs, position), 0.0
@@ -151,13 +166,24 @@ def test_a_sentence_matches_a_numpy_ring(cbow, scale):
     dim=st.sampled_from([1, 3, 15, 16, 17, 31]),
     window=st.sampled_from([1, 2, 3, 4, 8, 40]),
     negative=st.integers(1, 19),
+    delay=st.sampled_from([1, 3, 10]),
     cbow=st.booleans(),
     seed=st.integers(0, 100),
 )
 @example(
-    words=["哈哈"], text=[0] * 12, model="cwe", dim=7, window=40, negative=5, cbow=False, seed=0
+    words=["哈哈"],
+    text=[0] * 12,
+    model="cwe",
+    dim=7,
+    window=40,
+    negative=5,
+    delay=10,
+    cbow=False,
+    seed=0,
 )
-@example(words=["哈"], text=[0], model="cwe+p", dim=1, window=1, negative=1, cbow=True, seed=0)
+@example(
+    words=["哈"], text=[0], model="cwe+p", dim=1, window=1, negative=1, delay=1, cbow=True, seed=0
+)
 def test_odd_shapes_match_a_numpy_ring(words, text, cbow, **options):
     ids = [word if word < 0 else word % len(words) for word in text]
     assert_matches_ring(Case(ids, words, scale=0.5, **options), cbow)
@@ -192,5 +218,13 @@ def test_the_kernels_stay_inside_their_arrays(at_end):
         sampler, key = fence(make_sampler(np.ones(len(WORDS), np.int64), 0)), np.uint64(0)
         draw_plan(fenced(ids, at_end), 0, length, 9, sampler, window, negative, key, case.plan)
         ring = fence(make_ring(window, case.dim, case.plan.outputs.shape[1]))
-        arguments = case.plan, length, case.table, case.weights, ring, window, cbow, (0.02, 0.01)
+        arguments = (
+            case.plan,
+            length,
+            case.table,
+            case.weights,
+            ring,
+            Window(window, 10, cbow),
+            (0.02, 0.01),
+        )
         assert train_plan(*arguments) == plain.train(cbow, (0.02, 0.01))

@@ -87,6 +87,13 @@ def test_a_wide_window_learns_as_well_as_a_narrow_one(news):
     assert wide < narrow
 
 
+@pytest.mark.parametrize("options", [{"negative": 200}, {"lr": 0.2}])
+def test_large_steps_stay_stable(news, options):
+    assert train(news, **options).info()["losses"][-1] < 2 + math.log(
+        1 + options.get("negative", 5)
+    )
+
+
 def test_a_small_corpus_gets_enough_epochs_for_vectors_to_differ(news):
     matrix = hanvec.train(news, quiet=True).matrix
     mean_direction = (matrix / np.linalg.norm(matrix, axis=1, keepdims=True)).mean(axis=0)

@@ -19,7 +19,7 @@ from hanvec.training.ring import make_ring
 from hanvec.training.sampling import draw_plan, empty_plan, make_sampler
 from hanvec.training.schedule import Chunk, Schedule
 from hanvec.training.simd import Rows, aligned_rows
-from hanvec.training.window import Weights, train_plan
+from hanvec.training.window import Weights, make_window, train_plan
 
 MARGIN_IN_WINDOWS = 4  # subsampling stretches a window over more of the text
 _ROWS_AT_ONCE = 4096
@@ -68,6 +68,7 @@ class _Run:
         self.sampler = make_sampler(corpus.vocabulary.counts, settings.sample)
         self.weights = _initial_weights(table, settings)
         self.schedule = Schedule.of(settings, len(corpus.ids))
+        self.window = make_window(settings)
         self.losses = Losses(settings)
         self.share_done = 0.0
         self.stopped = False
@@ -109,11 +110,9 @@ class _Worker:
         return partial(draw_plan, *text, run.sampler, window, negative, chunk.key, self._plan)
 
     def _train(self, chunk: Chunk, length: int) -> partial[tuple[float, int]]:
-        run, settings = self._run, self._run.settings
-        state = self._plan, length, run.table, run.weights, self._ring
-        return partial(
-            train_plan, *state, settings.window, settings.objective == "cbow", chunk.rates
-        )
+        run = self._run
+        state = run.table, run.weights, self._ring
+        return partial(train_plan, self._plan, length, *state, run.window, chunk.rates)
 
 
 def _initial_weights(table: RowTable, settings: Training) -> Weights:

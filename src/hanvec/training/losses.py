@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 
 from hanvec.errors import DivergenceError
-from hanvec.settings import LEARNING_RATES, Training
+from hanvec.settings import Training
 
 MEMORY = 500_000  # predictions that the recent loss covers, roughly
 # As multiples of the untrained loss: what the recent loss, and the last epoch's, may reach.
@@ -46,8 +46,8 @@ class Losses:
 
     def _check(self, loss: float, most: float) -> None:
         if not loss <= most * self._untrained:  # NaN too
-            rate = self._settings.starting_rate
-            lower = min(rate / 2, LEARNING_RATES[self._settings.objective])
+            rate = self._settings.lr
+            lower = min(rate / 2, Training.lr)
             raise DivergenceError(
                 f"Training diverged: the loss reached {loss:.3g}, where untrained vectors have "
                 f"{self._untrained:.3g}. No model was made. Lower the learning rate from {rate:g}, "

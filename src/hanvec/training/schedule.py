@@ -53,4 +53,4 @@ class Schedule:
 
     def _rate(self, done: int) -> float:
         left = 1 - done / (self.epochs * self.length)
-        return self.settings.starting_rate * max(left, LAST_RATE)
+        return self.settings.lr * max(left, LAST_RATE)

@@ -1,19 +1,37 @@
 """Skip-gram and CBOW: the two ways to predict each word from the window around it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from hanvec.arrays import Ids
 from hanvec.models.table import RowTable
+from hanvec.settings import Training
 from hanvec.training.jit import inlined, kernel
 from hanvec.training.ring import enter, fetch_ahead, leave, slot_of, spare_slot
 from hanvec.training.sampling import Plan
 from hanvec.training.simd import LANES, Lanes, Rows, registers, row, scalars, splat, width
 from hanvec.training.step import Outputs, Workspace, step
 
-# Updates that are summed before anything is scored again overshoot if there are too many. So a
-# step takes at most this many inputs, and a word is composed anew after this many positions.
-MOST_DELAYED = 10
+
+class Window(NamedTuple):
+    """How the window trains.
+
+    Updates that are summed before anything is scored again overshoot if there are too many. So a
+    step takes at most `delay` inputs, and a word is composed anew after `delay` positions.
+    """
+
+    size: int
+    delay: int
+    cbow: bool
+
+
+def make_window(settings: Training) -> Window:
+    """Choose the delay: one default window, or less where steps are large."""
+    # Runs on news diverged once delay * lr * sqrt(outputs) passed 3.5.
+    safe = int(2 / (settings.lr * math.sqrt(1 + settings.negative)))
+    return Window(settings.window, min(max(safe, 1), 10), settings.objective == "cbow")
 
 
 class Weights(NamedTuple):
@@ -30,8 +48,7 @@ def train_plan(
     table: RowTable,
     weights: Weights,
     ring: Workspace,
-    window: int,
-    cbow: bool,
+    window: Window,
     rates: tuple[float, float],
 ) -> tuple[float, int]:
     """Take the steps of a plan, at a rate that goes from `rates[0]` to `rates[1]`.
@@ -40,20 +57,21 @@ def train_plan(
         The total loss, and the number of predictions. The ring is left empty.
     """
     losses, predictions = registers(1, splat(0)), 0
-    for at in range(-window, length + window + 1):
-        _slide(ring, plan, length, at + window, at - window - 1, table, weights.inputs)
+    for at in range(-window.size, length + window.size + 1):
+        _slide(ring, plan.words[:length], at, window, table, weights.inputs)
         neighbours = _list_neighbours(ring, plan, at) if 0 <= at < length else 0
         if neighbours:
             upcoming = plan.outputs[min(at + 1, length - 1)]
             outputs = Outputs(weights.outputs, plan.outputs[at], plan.labels[at], upcoming)
             rate = np.float32(rates[0] + (rates[1] - rates[0]) / length * at)
-            if cbow:
+            if window.cbow:
                 losses[0] += _step_from_mean(ring, neighbours, outputs, rate)
                 predictions += 1
             else:
-                for first in range(0, neighbours, MOST_DELAYED):
-                    slots = ring.inputs[first : min(first + MOST_DELAYED, neighbours)]
-                    losses[0] += step(ring, slots, outputs, rate)
+                slots = ring.inputs[:neighbours]
+                while len(slots):
+                    losses[0] += step(ring, slots[: window.delay], outputs, rate)
+                    slots = slots[window.delay :]
                 predictions += neighbours
     loss = 0.0
     for lane in range(LANES):
@@ -63,25 +81,21 @@ def train_plan(
 
 @inlined
 def _slide(
-    ring: Workspace,
-    plan: Plan,
-    length: int,
-    entering: int,
-    leaving: int,
-    table: RowTable,
-    rows: Rows,
+    ring: Workspace, words: Ids, centre: int, window: Window, table: RowTable, rows: Rows
 ) -> None:
-    """Move the window one position on."""
+    """Move the window on to the next centre."""
+    entering, leaving = centre + window.size, centre - window.size - 1
     if leaving >= 0:
-        leave(ring, slot_of(ring, leaving), plan.words[leaving], table, rows)
-    for position in range(entering, leaving + 1, -MOST_DELAYED):
-        if 0 <= position < length:
-            slot, word = slot_of(ring, position), plan.words[position]
+        leave(ring, slot_of(ring, leaving), words[leaving], table, rows)
+    position = entering
+    while position > leaving + 1:
+        if 0 <= position < len(words):
             if position == entering:
-                fetch_ahead(plan.words, entering, table, rows)
+                fetch_ahead(words, entering, table, rows)
             else:
-                leave(ring, slot, word, table, rows)
-            enter(ring, slot, word, table, rows)
+                leave(ring, slot_of(ring, position), words[position], table, rows)
+            enter(ring, slot_of(ring, position), words[position], table, rows)
+        position -= window.delay
 
 
 @inlined

@@ -33,7 +33,7 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
         HanvecError: An option or the input is wrong, or training diverged.
     """
     training, words, reading = Settings.from_options(options)
-    training = replace(training, lr=training.starting_rate, threads=training.thread_count)
+    training = replace(training, threads=training.thread_count)
     model = model_named(training.model)
     reporter = Reporter(quiet=quiet)
     reader = CorpusReader(corpus, reading)
