@@ -159,7 +159,7 @@ class Training(_Options):
         window: The most neighbours on each side of a word.
         negative: Noise words drawn for each prediction.
         sample: Thin out words that are more frequent than this; 0 keeps every token.
-        epochs: Passes over the corpus. By default 5, or more, up to 50, for a corpus under a
+        epochs: Passes over the corpus. By default 5, or more, up to 15, for a corpus under a
             million tokens.
         lr: The starting learning rate.
         threads: By default, as many as the CPUs that this process may use.
@@ -179,7 +179,7 @@ class Training(_Options):
 
     def epochs_for(self, tokens: int) -> int:
         """Return the number of passes. After too few steps all vectors still point one way."""
-        return self.epochs or min(max(round(5_000_000 / tokens), 5), 50)
+        return self.epochs or min(max(round(5_000_000 / tokens), 5), 15)
 
     @property
     def thread_count(self) -> int:

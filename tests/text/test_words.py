@@ -148,6 +148,8 @@ def test_bad_dictionaries(tmp_path):
         train(corpus, user_dict=write(tmp_path / "d.txt", "云朵 5\n猫窝 很多 n\n"))
     with pytest.warns(HanvecWarning, match="line 1: skipped"):
         train(corpus, user_dict=["Visual Basic 5"])
+    with pytest.warns(HanvecWarning, match="is empty"):
+        train(corpus, user_dict=write(tmp_path / "d.txt", "\n"))
 
 
 def test_stop_words_and_punctuation(tmp_path):

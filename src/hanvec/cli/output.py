@@ -121,7 +121,7 @@ def show_demo(vectors: Vectors) -> None:
     for word in ("足球", "银行", "法国"):
         show(word, vectors.most_similar(word, topn=5))
     print("\nAn analogy")
-    show("父亲 is to 母亲 as 儿子 is to", vectors.analogy("父亲", "母亲", "儿子", 3))
+    show("中国 is to 北京 as 日本 is to", vectors.analogy("中国", "北京", "日本", 3))
     print("\nAn unseen word")
     word = "网购"
     print(f"  {_composition_note(word, vectors.composed_from(word))}")

@@ -61,11 +61,18 @@ def _is_file(source: Path | str) -> bool:
     return isinstance(source, Path) or is_named_like_a_file(source)
 
 
+def _lines_of(path: Path, decoding: Decoding) -> list[str]:
+    lines = list(read_lines(path, decoding))
+    if not any(map(str.strip, lines)):
+        warnings.warn(f"{path} is empty, so it lists no word.", HanvecWarning, stacklevel=2)
+    return lines
+
+
 def _listed_words(source: Path | str, decoding: Decoding) -> Iterator[str]:
     if not _is_file(source):
         yield str(source).strip()
         return
-    for line in map(str.strip, read_lines(Path(source), decoding)):
+    for line in map(str.strip, _lines_of(Path(source), decoding)):
         entry = _ENTRY.fullmatch(line)
         if entry and entry["frequency"] and not entry["word"].isdigit():
             yield entry["word"]
@@ -74,9 +81,9 @@ def _listed_words(source: Path | str, decoding: Decoding) -> Iterator[str]:
 
 
 def _entries(source: Path | str, decoding: Decoding) -> Iterator[Entry]:
-    name, lines = "user_dict", iter([str(source)])
+    name, lines = "user_dict", [str(source)]
     if _is_file(source):
-        name, lines = str(source), read_lines(Path(source), decoding)
+        name, lines = str(source), _lines_of(Path(source), decoding)
     for number, line in enumerate(map(str.strip, lines), 1):
         if not line.strip(",;") or _COMMENT.match(line):
             continue
