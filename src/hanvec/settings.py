@@ -71,10 +71,9 @@ def _checked(option: str, value: Any, annotation: Any) -> Any:
             return value
         expected = "one of " + ", ".join(arguments)
     elif annotation == WordList:
-        items = (
-            [Path(value)] if isinstance(value, str | PathLike) else () if value is None else value
-        )
-        items = tuple(items) if isinstance(items, Iterable) else (items,)
+        if value is None or isinstance(value, str | PathLike):
+            return () if value is None else (Path(value),)
+        items = tuple(value) if isinstance(value, Iterable) else (value,)
         if all(isinstance(item, str | Path) for item in items):
             return items
         expected = "a file's path or a list of words"

@@ -34,6 +34,16 @@ def test_a_saved_model_comes_back_whole(topical, model, tmp_path):
     assert files(tmp_path / "again") == files(model)
 
 
+def test_a_model_stored_in_format_1_still_opens():
+    """Never write this folder again: it stands for the models that users have."""
+    vectors = hanvec.load(DATA / "model_format_1")
+    assert vectors.words[:3] == ["小猫", "喜欢", "吃"]
+    assert vectors["小猫"] == pytest.approx([-0.9330769, 0.1725103, -0.1531155, 0.8537128])
+    composed = [-1.1569238, 0.3005098, -0.3814319, 0.6884607]
+    assert vectors.embed(["猫狗在"])[0] == pytest.approx(composed)
+    assert (vectors.info()["whole_words"], vectors.info()["text"]["fold_case"]) == (1, True)
+
+
 def test_the_folder_is_json_and_safetensors(topical, model):
     manifest = json.loads((model / "hanvec.json").read_bytes())
     assert manifest["format_version"] == 1

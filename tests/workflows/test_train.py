@@ -7,6 +7,8 @@ from importlib import metadata
 import numpy as np
 import pytest
 from helpers import DATA, TOPICS, run, topical_sentences, train
+from hypothesis import given
+from hypothesis import strategies as st
 
 import hanvec
 from hanvec.errors import DivergenceError, OptionError
@@ -106,6 +108,19 @@ def test_a_vocabulary_of_one_word(objective):
     assert vectors.words == ["猫"]
     assert np.isfinite(vectors["猫"]).all()
     assert vectors.most_similar("猫") == []
+
+
+@given(
+    words=st.lists(st.text("哈人猫", min_size=1, max_size=4), min_size=1, max_size=10),
+    model=st.sampled_from(["word", "cwe", "cwe+p"]),
+    objective=st.sampled_from(["skipgram", "cbow"]),
+    negative=st.sampled_from([5, 11]),
+    window=st.sampled_from([5, 20]),
+)
+def test_a_few_words_over_and_over_do_not_diverge(words, **options):
+    sentence = np.random.default_rng(0).choice(words, 300).tolist()
+    vectors = train([sentence], dim=8, epochs=30, sample=0, detect_names=False, **options)
+    assert np.abs(vectors.matrix).max() < 50
 
 
 @pytest.mark.parametrize("lr", [2, 50, 1e6])

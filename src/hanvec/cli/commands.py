@@ -135,8 +135,6 @@ def evaluate(
         benchmark: Files whose lines hold two words and a score, or the four words of an analogy.
         benchmark_encoding: The encoding of those files.
     """
-    if not benchmark:
-        raise OptionError("Name a similarity or analogy file after the model.")
     vectors = hanvec.load(model, encoding=encoding)
     results = [hanvec.evaluate(vectors, path, encoding=benchmark_encoding) for path in benchmark]
     output.show_results(results, as_json=json)

@@ -68,7 +68,7 @@ class _Run:
         self.sampler = make_sampler(corpus.vocabulary.counts, settings.sample)
         self.weights = _initial_weights(table, settings)
         self.schedule = Schedule.of(settings, len(corpus.ids))
-        self.window = make_window(settings)
+        self.window = make_window(settings, len(corpus.vocabulary.words))
         self.losses = Losses(settings)
         self.share_done = 0.0
         self.stopped = False

@@ -27,10 +27,12 @@ class Window(NamedTuple):
     cbow: bool
 
 
-def make_window(settings: Training) -> Window:
+def make_window(settings: Training, words: int) -> Window:
     """Choose the delay: one default window, or less where steps are large."""
-    # Runs on news diverged once delay * lr * sqrt(outputs) passed 3.5.
-    safe = int(2 / (settings.lr * math.sqrt(1 + settings.negative)))
+    # Runs on news diverge once delay * lr * sqrt(outputs) passes 3.5. Among few words they
+    # diverge sooner, because the same rows fill many places of a step.
+    crowding = 1 + 100 / words
+    safe = int(2 / (settings.lr * math.sqrt(1 + settings.negative) * crowding))
     return Window(settings.window, min(max(safe, 1), 10), settings.objective == "cbow")
 
 

@@ -10,7 +10,7 @@ from hanvec.models import model_named
 from hanvec.models.selection import Selection, select_whole_words
 from hanvec.models.table import build_table, compose_words
 from hanvec.reporting import Reporter
-from hanvec.settings import Settings
+from hanvec.settings import Settings, Training, Words
 from hanvec.storage.strings import StringTable
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.wordlists import read_rules
@@ -48,18 +48,7 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
         if rules.tokenizer.dictionary and "raw" not in coded.kinds:
             reporter.say("The user dictionary had no raw text to segment. See --input.")
         inputs, outputs, losses = fit(coded, table, training, reporter)
-        history = {
-            "training": asdict(training)
-            | {"min_count": words.min_count, "detect_names": words.detect_names},
-            "corpus": {
-                "input": coded.kinds,
-                "tokens": coded.tokens,
-                "trained_tokens": int(vocabulary.counts.sum()),
-                "sentences": coded.sentences,
-            },
-            "losses": losses,
-            "hanvec_version": __version__,
-        }
+        history = _history(training, words, coded) | {"losses": losses}
         del coded  # unmaps the corpus before the served matrix is made
 
     learned = Learned(vocabulary.counts, selection.whole, StringTable.of(keys), inputs, outputs)
@@ -72,6 +61,21 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
         history=history,
     )
     return Vectors(contents)
+
+
+def _history(training: Training, words: Words, corpus: Corpus) -> dict[str, Any]:
+    """Say how a model was made. Models get shared, so no path is kept."""
+    choice = {"min_count": words.min_count, "detect_names": words.detect_names}
+    return {
+        "hanvec_version": __version__,
+        "training": asdict(training) | choice,
+        "corpus": {
+            "input": corpus.kinds,
+            "tokens": corpus.tokens,
+            "trained_tokens": int(corpus.vocabulary.counts.sum()),
+            "sentences": corpus.sentences,
+        },
+    }
 
 
 def _report(reporter: Reporter, corpus: Corpus, selection: Selection, units: int) -> None:
