@@ -94,6 +94,14 @@ def test_unseen_words_are_composed(tmp_path):
     assert vectors["智人"] == same(rows.mean("智/b 人/b")), "selection does not apply"
 
 
+@pytest.mark.parametrize("model", ["cwe", "cwe+p"])
+def test_a_name_is_composed_from_characters_that_only_names_have(model):
+    vectors = train(["张伟/nr 张三丰/nr 见到/v 李娜/nr"], model=model)
+    surname = (vectors["张伟"] + vectors["张三丰"]) / 2
+    assert vectors["张娜"] == same((surname + vectors["李娜"]) / 2)
+    assert vectors.composed_from("张娜") == ["*张*", "*娜*"]
+
+
 @pytest.mark.parametrize(
     ("model", "word"), [("cwe+p", "龘靐"), ("cwe", "xyz"), ("cwe+p", ""), ("word", "智妈")]
 )

@@ -39,9 +39,9 @@ def test_a_model_stored_in_format_1_still_opens():
     vectors = hanvec.load(DATA / "model_format_1")
     assert vectors.words[:3] == ["小猫", "喜欢", "吃"]
     assert vectors["小猫"] == pytest.approx([-0.9330769, 0.1725103, -0.1531155, 0.8537128])
-    composed = [-1.1569238, 0.3005098, -0.3814319, 0.6884607]
-    assert vectors.embed(["猫狗在"])[0] == pytest.approx(composed)
-    assert (vectors.info()["whole_words"], vectors.info()["text"]["fold_case"]) == (1, True)
+    assert vectors["猫猫"] == pytest.approx([-1.1569238, 0.3005098, -0.3814319, 0.6884607])
+    assert vectors.embed(["猫狗在"])[0] == pytest.approx(vectors["猫狗"])
+    assert (vectors.info()["whole_words"], vectors.info()["text"]["fold_case"]) == (2, True)
 
 
 def test_the_folder_is_json_and_safetensors(topical, model):

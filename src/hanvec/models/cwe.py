@@ -22,9 +22,14 @@ def _by_position(word: str) -> list[Unit]:
     )
 
 
-PLAIN = Model(units=lambda word: _units(list(word)), composes=is_han)
+def _character(key: str) -> str | None:
+    return key[0] if is_han(key[0]) else None
+
+
+PLAIN = Model(units=lambda word: _units(list(word)), composes=is_han, spelling=_character)
 BY_POSITION = Model(
     units=_by_position,
     composes=is_han,
+    spelling=_character,
     stand_ins=lambda key: [key[:-1] + position for position in POSITIONS],
 )

@@ -21,8 +21,10 @@ class Model:
         units: The units of a word, in the vocabulary or not.
         composes: Whether a word of the vocabulary is trained with its units.
         stand_ins: For an unseen word, the keys whose mean replaces a unit that was never trained.
+        spelling: Failing those too, the mean of the words that hold this text replaces it.
     """
 
     units: Callable[[str], list[Unit]] = lambda word: []
     composes: Callable[[str], bool] = lambda word: False
     stand_ins: Callable[[str], list[str]] = lambda key: []
+    spelling: Callable[[str], str | None] = lambda key: None

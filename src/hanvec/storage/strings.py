@@ -1,5 +1,6 @@
 """A list of distinct strings that opens at once, however long it is."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
@@ -53,6 +54,13 @@ class StringTable:
         """Unpack every string."""
         content, offsets = self._content.tobytes(), self._offsets.tolist()
         return [content[start:stop].decode(errors="replace") for start, stop in pairwise(offsets)]
+
+    def holding(self, text: str) -> list[int]:
+        """Return the indices of the strings that contain some text."""
+        matches = re.finditer(re.escape(text.encode()), self._content.data)
+        starts, stops = np.array([match.span() for match in matches], np.int64).reshape(-1, 2).T
+        indices = np.searchsorted(self._offsets, starts, "right") - 1
+        return sorted(set(indices[stops <= self._offsets[indices + 1]].tolist()))
 
     @cached_property
     def _indices(self) -> dict[str, int]:

@@ -28,14 +28,17 @@ def compose(contents: Contents, word: str) -> Composed | None:
     def trained(keys: list[str]) -> list[int]:
         return [index for key in keys if (index := learned.unit_keys.find(key)) is not None]
 
-    indices: list[int] = []
-    weights: list[float] = []
+    parts, weights, keys = [], [], []
     for unit in model.units(word):
-        found = trained([unit.key]) or trained(model.stand_ins(unit.key))
-        indices += found
-        weights += [unit.read / len(found) for _ in found]
-    if not indices:
+        if found := trained([unit.key]) or trained(model.stand_ins(unit.key)):
+            parts.append(learned.input_rows[len(contents.words) :][found].mean(axis=0))
+            keys += [learned.unit_keys[index] for index in found]
+        elif (text := model.spelling(unit.key)) and (found := contents.words.holding(text)):
+            parts.append(contents.matrix[found].mean(axis=0))  # it occurs in whole words alone
+            keys.append(f"*{text}*")
+        else:
+            continue
+        weights.append(unit.read)
+    if not parts:
         return None
-    rows = learned.input_rows[len(contents.words) :][indices]
-    vector = np.average(rows, axis=0, weights=weights).astype(np.float32)
-    return Composed(vector, [learned.unit_keys[index] for index in indices])
+    return Composed(np.average(parts, axis=0, weights=weights).astype(np.float32), keys)

@@ -95,7 +95,7 @@ class Vectors:
                 "these vectors have no characters to compose it from (--model cwe+p trains them)"
             )
         else:
-            cause = "none of its characters was trained"
+            cause = "the vocabulary has none of its Han characters"
         raise UnknownWordError(
             f"{word!r:.80} is not in the vocabulary, and {cause}. Try another word."
         )
