@@ -22,8 +22,8 @@ _TINY = np.finfo(np.float32).tiny  # so that a vector of zeros has cosine 0, not
 
 def unit_length(vectors: Floats) -> Floats:
     """Scale a vector, or each row of a matrix, to length 1."""
-    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), _TINY)
-    return scaled
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, _TINY), np.float32)
 
 
 class Vectors:
