@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from hanvec.settings import flag
+
 SETTINGS = {"dim": 200, "window": 5, "negative": 5, "sample": 1e-3, "min_count": 5, "epochs": 5}
 THREADS = 2
 HANVEC = [sys.executable, "-m", "hanvec"]
@@ -50,7 +52,7 @@ def measure(command: list[Any], env: dict[str, str] | None = None) -> Cost:
 
 def flags(options: dict[str, Any]) -> list[str]:
     """Spell Python options for the command line."""
-    return [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    return [f"{flag(name)}={value}" for name, value in options.items()]
 
 
 def record(benchmark: str, result: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from common import HANVEC, SETTINGS, THREADS, flags, measure, record
 
-# corpus_file is gensim's fastest path. The rates are word2vec's; they do not affect the time.
+# corpus_file is gensim's fastest path. The rates are word2vec's.
 GENSIM = """
 from gensim.models import Word2Vec
 Word2Vec(

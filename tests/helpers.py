@@ -42,6 +42,10 @@ def write(path, text, encoding="utf-8"):
     return path
 
 
+def files(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
+
+
 def environment(**variables):
     return os.environ | {"PYTHONIOENCODING": "utf-8"} | {k: str(v) for k, v in variables.items()}
 

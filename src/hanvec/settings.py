@@ -183,9 +183,11 @@ class Training(_Options):
     @property
     def thread_count(self) -> int:
         """The number of threads to run."""
+        if self.threads:
+            return self.threads
         import joblib  # it honours the affinity mask and a container's quota
 
-        return self.threads or int(joblib.cpu_count())
+        return int(joblib.cpu_count())
 
 
 class Settings(NamedTuple):

@@ -9,7 +9,18 @@ import subprocess
 import sys
 
 import pytest
-from helpers import BASE, DATA, HANVEC, TOPICS, counts, environment, run, topical_sentences, write
+from helpers import (
+    BASE,
+    DATA,
+    HANVEC,
+    TOPICS,
+    counts,
+    environment,
+    files,
+    run,
+    topical_sentences,
+    write,
+)
 
 import hanvec
 
@@ -52,10 +63,7 @@ def test_two_processes_write_the_same_bytes(tmp_path):
     for name in "12":
         options = [*SMALL, "--threads", "1", "--seed", "3", "-o", tmp_path / name]
         run("train", DATA / "corpus_unsegmented.txt", *options, PYTHONHASHSEED=name)
-    first, second = (
-        {p.name: p.read_bytes() for p in (tmp_path / name).glob("[!.]*")} for name in "12"
-    )
-    assert first == second
+    assert files(tmp_path / "1") == files(tmp_path / "2")
 
 
 def test_similar_says_when_a_word_was_composed(model):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from helpers import DATA, run, train, write
+from helpers import DATA, files, run, train, write
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import load_file
@@ -14,10 +14,6 @@ from safetensors.numpy import load_file
 import hanvec
 from hanvec.errors import InputError, OutputError
 from hanvec.storage.strings import StringTable
-
-
-def files(folder):
-    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
 
 
 @pytest.fixture

@@ -45,7 +45,8 @@ def number_tokens(
     for split in _split_in_order(passages, tokenizer, min(threads, MOST_THREADS)):
         batch.append(split)
         held += len(split.places)
-        table.kinds.update(+Counter({split.kind: int(split.counts.sum())}))
+        if tokens := int(split.counts.sum()):
+            table.kinds[split.kind] += tokens
         meter.update(table.kinds.total())
         # Each batch hashes the known tokens again, so batches grow with their number.
         if held > 2**20 + 8 * len(table.tokens):

@@ -49,7 +49,7 @@ class _Row(NamedTuple):
 def read_benchmark(path: Path, encoding: str) -> Benchmark:
     """Read `word word score` or `a b c d` rows, split by tabs, commas, semicolons or spaces."""
     rows = _read_rows(path, encoding)
-    numeric = [any(_score(cell) is not None for cell in row.cells) for row in rows]
+    numeric = (any(_score(cell) is not None for cell in row.cells) for row in rows)
     of_pairs = not any(row.section for row in rows) and 3 * sum(numeric) >= len(rows)
     pairs, questions = list[Pair](), list[Question]()
     for row in rows:

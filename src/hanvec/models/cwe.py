@@ -1,6 +1,7 @@
 """CWE (Chen et al. 2015): a word is half its own row and half the mean of its characters'."""
 
 from collections import Counter
+from dataclasses import replace
 
 from hanvec.models.model import Model, Unit
 from hanvec.text.han import is_han
@@ -27,9 +28,8 @@ def _character(key: str) -> str | None:
 
 
 PLAIN = Model(units=lambda word: _units(list(word)), composes=is_han, spelling=_character)
-BY_POSITION = Model(
+BY_POSITION = replace(
+    PLAIN,
     units=_by_position,
-    composes=is_han,
-    spelling=_character,
     stand_ins=lambda key: [key[:-1] + position for position in POSITIONS],
 )

@@ -42,19 +42,20 @@ def detect_kind(text: str, previous: Kind | None = None) -> Kind:
         return previous
     if 2 * sum(_TAGGED.fullmatch(token) is not None for token in tokens) > len(tokens):
         return "tagged"
-    return "raw" if _is_unsegmented(sample) else "segmented"
+    return "raw" if _is_unsegmented(sample, tokens) else "segmented"
 
 
-def _is_unsegmented(sample: str) -> bool:
-    tokens = list(filter(_HAS_HAN.search, sample.split()))
+def _is_unsegmented(sample: str, all_tokens: list[str]) -> bool:
+    tokens = list(filter(_HAS_HAN.search, all_tokens))
     phrases = sum(len(token) >= PHRASE_LENGTH for token in tokens)
     lines = filter(_HAS_HAN.search, sample.split("\n"))
     alone_on_a_line = sum(len(line.split()) == 1 for line in lines)
-    # Sentences among labels or segmented lines are few tokens, but much of the text.
+    return 3 * phrases > len(tokens) or 2 * alone_on_a_line > len(tokens) or _has_clauses(tokens)
+
+
+def _has_clauses(tokens: list[str]) -> bool:
+    """Find sentences among labels or segmented lines: few tokens, but much of the text."""
+    if all(len(token) < CLAUSE_LENGTH for token in tokens):
+        return False
     variety = [len(set(_HAS_HAN.findall(token))) for token in tokens]
-    in_clauses = sum(size for size in variety if size >= CLAUSE_LENGTH)
-    return (
-        3 * phrases > len(tokens)
-        or 2 * alone_on_a_line > len(tokens)
-        or 5 * in_clauses > sum(variety)
-    )
+    return 5 * sum(size for size in variety if size >= CLAUSE_LENGTH) > sum(variety)

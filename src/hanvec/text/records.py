@@ -82,19 +82,19 @@ def _rows(lines: Numbered, delimiter: str, width: int, name: str) -> Numbered:
             yield number, [_unquoted(cell) for cell in line.split("\t")]
         else:
             record = (each + "\n" for each in chain([line], (each for (_, each), _ in ahead)))
-            try:
-                yield (
-                    number,
-                    next(
-                        csv.reader(record, delimiter=delimiter, strict=True, skipinitialspace=True)
-                    ),
-                )
-            except csv.Error as error:
-                problem = (
-                    f"a quoted cell is not closed properly ({error}). Put a cell that starts "
-                    'with " in double quotes, and double each quote inside it.'
-                )
-                raise InputError.at(name, number, problem) from None
+            yield number, _quoted_row(record, delimiter, name, number)
+
+
+def _quoted_row(lines: Iterator[str], delimiter: str, name: str, number: int) -> list[str]:
+    """Parse one row, taking as many lines as its quoted cells span."""
+    try:
+        return next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
+    except csv.Error as error:
+        problem = (
+            f"a quoted cell is not closed properly ({error}). Put a cell that starts "
+            'with " in double quotes, and double each quote inside it.'
+        )
+        raise InputError.at(name, number, problem) from None
 
 
 def _unquoted(cell: str) -> str:
