@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 from helpers import topical_sentences, train
 from hypothesis import HealthCheck, settings
@@ -11,6 +13,17 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def offline(tmp_path, monkeypatch):
+    """Point downloads at a port of our own where nothing listens, and at a folder of our own."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("HANVEC_DATA_URL", f"http://127.0.0.1:{reserved.getsockname()[1]}")
+        monkeypatch.setenv("HANVEC_DATA", str(tmp_path / "named files"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield
 
 
 @pytest.fixture(scope="session")

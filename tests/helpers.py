@@ -1,5 +1,7 @@
 """Shared by the tests: sample data, and short ways to train and to run the command."""
 
+import ctypes
+import mmap
 import os
 import subprocess
 import sys
@@ -30,10 +32,52 @@ def counts(vectors):
     return dict(zip(vectors.words, vectors.counts.tolist(), strict=True))
 
 
-def topical_sentences(count=1500):
-    """Sentences that each keep to one topic."""
+def topical_sentences(count=1500, strays=0):
+    """Sentences that each keep to one topic, but for some stray words at the end."""
     random, topics = np.random.default_rng(0), list(TOPICS.values())
-    return [random.choice(topics[i % len(topics)], 8).tolist() for i in range(count)]
+    sentences = [random.choice(topics[i % len(topics)], 8).tolist() for i in range(count)]
+    return [words + random.choice(np.ravel(topics), strays).tolist() for words in sentences]
+
+
+def planted_senses(senses=2, seed=0, words=("花",)):
+    """Sentences on six topics. In the first few, some hold an ambiguous word at place 4.
+
+    Returns the sentences, and the (sentence, topic) pairs that hold such a word.
+    """
+    random, characters = np.random.default_rng(seed), map(chr, range(0x5000, 0x6000))
+    topics = [[next(characters) + next(characters) for _ in range(30)] for _ in range(6)]
+    common = [next(characters) for _ in range(8)]
+    sentences, planted = [], []
+    for _ in range(4000):
+        is_planted = random.random() < 0.3
+        topic = int(random.integers(senses if is_planted else 6))
+        pool = topics[topic] + common
+        sentences.append([pool[i] for i in random.integers(len(pool), size=10)])
+        if is_planted:
+            sentences[-1][4] = words[topic % len(words)]
+            planted.append((sentences[-1], topic))
+    return sentences, planted
+
+
+def _fenced(array, at_end):
+    """Copy an array to the edge of a page that crashes the process if touched."""
+    page = mmap.PAGESIZE
+    size = -(-array.nbytes // page) * page
+    memory = np.frombuffer(mmap.mmap(-1, size + 2 * page), np.uint8)
+    for fence in (0, page + size):
+        address = ctypes.c_void_p(memory.ctypes.data + fence)
+        assert ctypes.CDLL(None).mprotect(address, page, 0) == 0
+    start = page + (size - array.nbytes) * at_end
+    copy = memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def fence(value, at_end):
+    """Fence an array, or every array in a named tuple."""
+    if isinstance(value, tuple):
+        return type(value)(*(fence(part, at_end) for part in value))
+    return _fenced(value, at_end) if isinstance(value, np.ndarray) else value
 
 
 def write(path, text, encoding="utf-8"):

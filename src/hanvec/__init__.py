@@ -7,20 +7,23 @@ if TYPE_CHECKING:
     from hanvec.errors import HanvecError
     from hanvec.vectors import Vectors
     from hanvec.workflows.convert import convert
-    from hanvec.workflows.evaluate import evaluate
+    from hanvec.workflows.evaluate import compare, evaluate
     from hanvec.workflows.load import load
+    from hanvec.workflows.reproduce import reproduce
     from hanvec.workflows.train import train
 
 __version__ = "0.1.0"
-__all__ = ["HanvecError", "Vectors", "convert", "evaluate", "load", "train"]
+__all__ = ["HanvecError", "Vectors", "compare", "convert", "evaluate", "load", "reproduce", "train"]
 
 # Imported on first use, so that a query never waits for the trainer's libraries.
 _HOMES = {
     "HanvecError": "errors",
     "Vectors": "vectors",
+    "compare": "workflows.evaluate",
     "convert": "workflows.convert",
     "evaluate": "workflows.evaluate",
     "load": "workflows.load",
+    "reproduce": "workflows.reproduce",
     "train": "workflows.train",
 }
 

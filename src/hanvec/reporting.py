@@ -20,24 +20,25 @@ def counted(count: int, noun: str) -> str:
 
 
 class Meter:
-    """The state of one pass over tokens, as a line of text."""
+    """The state of one pass over tokens, or other items, as a line of text."""
 
-    def __init__(self, total: int | None, changed: Callable[["Meter"], None]) -> None:
+    def __init__(self, total: int | None, items: str, changed: Callable[["Meter"], None]) -> None:
         self.total = total
+        self._items = items
         self.done = 0
         self._loss: float | None = None
         self._changed = changed
         self._started = time.perf_counter()
 
     def update(self, done: int, loss: float | None = None) -> None:
-        """Record the tokens finished so far, and the recent loss."""
+        """Record the items finished so far, and the recent loss."""
         self.done, self._loss = done, loss
         self._changed(self)
 
     def __str__(self) -> str:
         speed = self.done / max(time.perf_counter() - self._started, 1e-9)
-        parts = [f"{self.done / self.total:.0%}" if self.total else f"{self.done:,} tokens"]
-        parts.append(f"{speed:,.0f} tokens/s")
+        parts = [f"{self.done / self.total:.0%}" if self.total else f"{self.done:,} {self._items}"]
+        parts.append(f"{speed:,.0f} {self._items}/s")
         if self.total and speed:
             parts.append(f"{timedelta(seconds=round((self.total - self.done) / speed))} left")
         if self._loss is not None:
@@ -49,7 +50,8 @@ class Reporter:
     """Tells the user what a job is doing, unless it is quiet."""
 
     def __init__(self, *, quiet: bool = False) -> None:
-        self._quiet = quiet
+        self.quiet = quiet
+        self._said: set[str] = set()
 
     @cached_property
     def _console(self) -> "Console":
@@ -59,15 +61,21 @@ class Reporter:
 
     def say(self, message: str) -> None:
         """Write one line."""
-        if not self._quiet:
+        if not self.quiet:
             print(message, file=sys.stderr, flush=True)  # noqa: T201
 
+    def say_once(self, message: str) -> None:
+        """Write one line, unless it has been written."""
+        if message not in self._said:
+            self._said.add(message)
+            self.say(message)
+
     @contextmanager
-    def meter(self, label: str, total: int | None = None) -> Iterator[Meter]:
+    def meter(self, label: str, total: int | None = None, items: str = "tokens") -> Iterator[Meter]:
         """Show a pass's progress: as a bar on a terminal, and as occasional lines in a log."""
-        live = not self._quiet and (self._console.is_interactive or self._console.is_jupyter)
+        live = not self.quiet and (self._console.is_interactive or self._console.is_jupyter)
         with (self._bar if live else self._log)(label, total) as changed:
-            meter = Meter(total, changed)
+            meter = Meter(total, items, changed)
             yield meter
         if total:
             self.say(f"{label} {meter}")

@@ -14,7 +14,6 @@ from typing import (
     Any,
     Literal,
     NamedTuple,
-    Self,
     TypeAlias,
     get_args,
     get_origin,
@@ -29,6 +28,7 @@ else:
     WordList = tuple[Path, ...]  # what the command line offers
 
 MANIFEST = "hanvec.json"  # the file that marks a folder as a model
+FROM_CORPUS = "corpus"  # in place of a file of pre-trained characters
 
 
 class Between(NamedTuple):
@@ -36,6 +36,13 @@ class Between(NamedTuple):
 
     low: float
     high: float
+
+
+Dim = Annotated[int, Between(1, 4096)]
+MinCount = Annotated[int, Between(1, 10**12)]
+Epochs = Annotated[int | None, Between(1, 10**6)]
+Threads = Annotated[int | None, Between(1, 1024)]
+Seed = Annotated[int, Between(0, 2**64 - 1)]
 
 
 def flag(option: str) -> str:
@@ -77,6 +84,8 @@ def _checked(option: str, value: Any, annotation: Any) -> Any:
         if all(isinstance(item, str | Path) for item in items):
             return items
         expected = "a file's path or a list of words"
+    elif isinstance(value, PathLike) and option == "pretrained_characters":
+        return str(Path(value).absolute())  # so that it is never taken for the keyword
     elif isinstance(value, annotation):
         return value
     else:
@@ -130,11 +139,12 @@ class Words(_Options):
         fold_width: Read full-width letters, digits and signs as ASCII.
         fold_case: Read upper case as lower case.
         fold_traditional: Read traditional characters as simplified.
-        whole_words: A file of words to train without their characters, such as loanwords.
+        whole_words: A file of words to train without their characters, such as loanwords, or
+            cwe-whole-words for the CWE authors' list.
         detect_names: Also train names as whole words, by the corpus's tags or the segmenter's.
     """
 
-    min_count: Annotated[int, Between(1, 10**12)] = 5
+    min_count: MinCount = 5
     keep_words: WordList = ()
     stop_words: WordList = ()
     drop_punctuation: bool = False
@@ -151,34 +161,57 @@ class Training(_Options):
     """How a vocabulary becomes vectors.
 
     Attributes:
-        model: What a word is made of: word (itself), cwe (and its characters) or cwe+p (and its
-            characters by position).
-        objective: Predict a word from each neighbour, or from their mean.
+        model: What a word is made of: word (itself) or cwe (and its characters). A character has
+            several prototypes in cwe+p (by position), cwe+l (by context), cwe+lp (by both) and
+            cwe+n (by context, as many as it needs).
+        objective: Predict a word from each neighbour or from their mean, or fit the counts of
+            pairs.
         dim: The length of a vector.
         window: The most neighbours on each side of a word.
-        negative: Noise words drawn for each prediction.
+        negative: Noise words drawn for each prediction. Give 0 for --hs alone.
+        hs: Also predict by hierarchical softmax.
         sample: Thin out words that are more frequent than this; 0 keeps every token.
         epochs: Passes over the corpus. By default 5, or more, up to 15, for a corpus under a
-            million tokens.
+            million tokens; for GloVe, 15.
         lr: The starting learning rate.
         threads: By default, as many as the CPUs that this process may use.
         seed: With one thread, the same seed gives the same vectors, bit for bit.
+        composition: Add a word's row to the mean of its characters', or give each half of --dim.
+        pretrained_characters: Start the characters from the one-character words of a model or
+            vector file, or give the word "corpus" to train them on the corpus first.
+        clusters: The prototypes that context chooses among. For cwe+n, the most that may open.
+        cluster_threshold: cwe+n opens a prototype when no cosine with the context reaches this.
+        x_max: GloVe gives full weight to pairs with at least this count.
+        memory: The megabytes that GloVe's counting may use. The rest goes to temporary files.
     """
 
     model: str = "cwe+p"
-    objective: Literal["skipgram", "cbow"] = "skipgram"
-    dim: Annotated[int, Between(1, 4096)] = 200
+    objective: Literal["skipgram", "cbow", "glove"] = "skipgram"
+    dim: Dim = 200
     window: Annotated[int, Between(1, 1000)] = 5
-    negative: Annotated[int, Between(1, 200)] = 5
+    negative: Annotated[int, Between(0, 200)] = 5
+    hs: bool = False
     sample: Annotated[float, Between(0, 1)] = 1e-3
-    epochs: Annotated[int | None, Between(1, 10**6)] = None
+    epochs: Epochs = None
     lr: Annotated[float, Between(1e-9, 10**6)] = 0.05
-    threads: Annotated[int | None, Between(1, 1024)] = None
-    seed: Annotated[int, Between(0, 2**64 - 1)] = 1
+    threads: Threads = None
+    seed: Seed = 1
+    composition: Literal["add", "concat"] = "add"
+    pretrained_characters: str | None = None
+    clusters: Annotated[int, Between(1, 32)] = 3
+    cluster_threshold: Annotated[float, Between(-1, 1)] = 0.5
+    x_max: Annotated[float, Between(1, 10**9)] = 10.0
+    memory: Annotated[int, Between(1, 10**7)] = 512
 
     def epochs_for(self, tokens: int) -> int:
         """Return the number of passes. After too few steps all vectors still point one way."""
-        return self.epochs or min(max(round(5_000_000 / tokens), 5), 15)
+        fewest = 15 if self.objective == "glove" else 5
+        return self.epochs or min(max(round(5_000_000 / tokens), fewest), 15)
+
+    @property
+    def first_unit_column(self) -> int:
+        """Where the characters' part of a vector starts."""
+        return self.dim // 2 if self.composition == "concat" else 0
 
     @property
     def thread_count(self) -> int:
@@ -190,23 +223,33 @@ class Training(_Options):
         return int(joblib.cpu_count())
 
 
-class Settings(NamedTuple):
-    """All the options of one run."""
+@dataclass(frozen=True, kw_only=True)
+class Experiment(_Options):
+    """What may differ from the CWE paper's set-up, when it is reproduced.
 
-    training: Training
-    words: Words
-    reading: Reading
+    Attributes:
+        dim: The length of a vector. The default is the paper's.
+        min_count: Leave out words that occur fewer times than this.
+        epochs: Passes over the corpus. By default 5, and for GloVe 15.
+        threads: By default, as many as the CPUs that this process may use.
+        seed: For every model.
+    """
 
-    @classmethod
-    def from_options(cls, options: dict[str, Any]) -> Self:
-        """Sort keyword arguments into their groups, and check them."""
-        groups = {field.name: kind for kind in (Training, Words, Reading) for field in fields(kind)}
-        if option := next((each for each in options if each not in groups), None):
-            close = get_close_matches(option, groups, n=1)
-            advice = f"Did you mean {close[0]!r}?" if close else f"Options: {', '.join(groups)}."
-            raise OptionError(f"There is no option {option!r}. {advice}")
+    dim: Dim = 200
+    min_count: MinCount = 5
+    epochs: Epochs = None
+    threads: Threads = None
+    seed: Seed = 1
 
-        def of(kind: type) -> dict[str, Any]:
-            return {option: value for option, value in options.items() if groups[option] is kind}
 
-        return cls(Training(**of(Training)), Words(**of(Words)), Reading(**of(Reading)))
+def sort_options(options: dict[str, Any], *kinds: type[_Options]) -> list[Any]:
+    """Sort keyword arguments into their groups, and check them."""
+    groups = {field.name: kind for kind in kinds for field in fields(kind)}
+    if option := next((each for each in options if each not in groups), None):
+        close = get_close_matches(option, groups, n=1)
+        advice = f"Did you mean {close[0]!r}?" if close else f"Options: {', '.join(groups)}."
+        raise OptionError(f"There is no option {option!r}. {advice}")
+    return [
+        kind(**{option: value for option, value in options.items() if groups[option] is kind})
+        for kind in kinds
+    ]

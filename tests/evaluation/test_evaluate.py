@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 from helpers import DATA, write
+from scipy.stats import bootstrap, spearmanr
 
 import hanvec
 from hanvec.errors import InputError
@@ -82,6 +83,84 @@ def test_scores_agree_with_gensim(tmp_path):
     accuracy, (one, _, total) = peer.evaluate_word_analogies(questions)
     assert 0 < ours.accuracy == pytest.approx(accuracy)
     assert ours.covered == len(total["correct"] + total["incorrect"]) < ours.questions
-    assert ours.sections["one"] == pytest.approx(
+    assert ours.sections["one"].accuracy == pytest.approx(
         len(one["correct"]) / len(one["correct"] + one["incorrect"])
     )
+
+
+@pytest.fixture(scope="module")
+def analogies(tmp_path_factory):
+    """More words and questions than one tile holds, about half of them answered."""
+    folder, random, peer = (
+        tmp_path_factory.mktemp("many"),
+        np.random.default_rng(0),
+        KeyedVectors(24),
+    )
+    bases, shift = random.normal(size=(1500, 24)), random.normal(size=24)
+    matrix = np.stack([bases, bases + shift + random.normal(0, 0.7, bases.shape)], axis=1)
+    peer.add_vectors([f"w{i}" for i in range(3000)], matrix.reshape(-1, 24))
+    peer.save_word2vec_format(str(folder / "a.vec"))
+    pairs = 2 * random.integers(1500, size=(400, 2))
+    rows = [[f"w{i}" for i in (a, a + 1, c, c + 1)] for a, c in pairs] + [["w0", "w1", "w2", "w1"]]
+    text = ": all\n" + "".join(" ".join(row).upper() + "\n" for row in rows + rows[:50])
+    return peer, folder / "a.vec", write(folder / "questions", text), rows + rows[:50]
+
+
+@pytest.mark.parametrize("top", [None, 2000])
+def test_3cosadd_agrees_with_gensim(analogies, top, monkeypatch):
+    peer, vectors, questions, _ = analogies
+    monkeypatch.setattr("hanvec.evaluation.analogy.QUESTIONS_IN_PASS", 150)
+    accuracy, (_, total) = peer.evaluate_word_analogies(questions, restrict_vocab=top or 3000)
+    ours = hanvec.evaluate(vectors, questions, top=top)
+    assert 0.2 < ours.accuracy == accuracy < 0.8
+    assert ours.covered == len(total["correct"] + total["incorrect"])
+
+
+@pytest.mark.filterwarnings("ignore:Call to deprecated `init_sims`")  # by gensim itself
+def test_3cosmul_agrees_with_gensim(analogies):
+    peer, vectors, questions, rows = analogies
+    right = [peer.most_similar_cosmul([b, c], [a], topn=1)[0][0] == d for a, b, c, d in rows]
+    ours = hanvec.evaluate(vectors, questions)
+    assert ours.accuracy != ours.accuracy_cosmul == np.mean(right)
+    assert ours.sections["all"].accuracy_cosmul == ours.accuracy_cosmul
+
+
+def test_vectors_that_are_all_alike_answer_nothing(tmp_path):
+    vectors = write(tmp_path / "a.vec", "".join(f"{word} 0 0\n" for word in "dabce"))
+    result = hanvec.evaluate(vectors, write(tmp_path / "q", ": s\na b c d\n: t\na b c x\n"))
+    assert (result.accuracy, result.accuracy_cosmul) == (0, 0)
+    assert (result.sections["t"].accuracy, result.sections["t"].questions) == (None, 1)
+
+
+def test_repeating_a_question_does_not_narrow_the_interval(analogies, tmp_path):
+    _, vectors, questions, _ = analogies
+    once = hanvec.evaluate(vectors, questions)
+    again = hanvec.evaluate(vectors, write(tmp_path / "q", questions.read_text() * 4))
+    assert once.interval == again.interval
+    assert once.interval[0] < once.accuracy < once.interval[1] < once.interval[0] + 0.15
+
+
+def test_the_similarity_interval_is_scipys(analogies, tmp_path):
+    peer, vectors, _, rows = analogies
+    cosines = np.array([peer.similarity(a, b) for a, b, *_ in rows[:240]])
+    scores = np.round(10 * cosines + np.random.default_rng(0).normal(size=240))
+    lines = (f"{a} {b} {score}\n" for (a, b, *_), score in zip(rows, scores, strict=False))
+    ours = hanvec.evaluate(vectors, write(tmp_path / "pairs", "".join(lines)))
+    theirs = bootstrap(
+        (cosines, scores),
+        lambda x, y: spearmanr(x, y).statistic,
+        paired=True,
+        n_resamples=2000,
+        method="percentile",
+        random_state=1,
+    )
+    assert ours.interval == pytest.approx(theirs.confidence_interval, abs=0.01)
+
+
+def test_unseen_words_can_score_zero(tmp_path, topical):
+    path = write(tmp_path / "pairs", "火车 货车 3\n火车 大雨 2\n")
+    result = hanvec.evaluate(topical, path, unseen="zero")
+    assert (result.unseen, result.composed, result.missing) == ("zero", [], ["货车"])
+    assert result.spearman == pytest.approx(-1)
+    assert hanvec.evaluate(topical, path).unseen == "compose"
+    assert hanvec.evaluate(PLAIN, path).unseen == "zero"

@@ -42,7 +42,7 @@ def test_a_model_stored_in_format_1_still_opens():
 
 def test_the_folder_is_json_and_safetensors(topical, model):
     manifest = json.loads((model / "hanvec.json").read_bytes())
-    assert manifest["format_version"] == 1
+    assert manifest["format_version"] == 2
     assert set(files(model)) == {"hanvec.json", manifest["arrays"]}
     arrays = load_file(model / manifest["arrays"])
     assert (arrays["matrix"] == topical.matrix).all()
@@ -154,7 +154,7 @@ def test_a_full_disk_loses_nothing(model, copy, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "Upgrade hanvec"),
+        ({"format_version": 3}, "Upgrade hanvec"),
         ({"model": "future"}, "Upgrade"),
         ({"arrays": "../other.safetensors"}, "damaged"),
         ({"text": {}}, "damaged"),

@@ -1,20 +1,53 @@
+import heapq
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from hanvec.corpus import BREAK
 from hanvec.settings import Training
-from hanvec.training.sampling import Plan, draw_plan, empty_plan, make_sampler
+from hanvec.training.huffman import huffman_paths, no_paths
+from hanvec.training.sampling import draw_plan, empty_plan, make_sampler, most_outputs
 from hanvec.training.schedule import Schedule
 
 COUNTS = 1_000_000 // np.arange(1, 301) ** 2 + 1
 
 
 def draw(ids, sample=0.0, window=5, negative=5, key=1, start=0, stop=None, margin=0):
-    plan, sampler = empty_plan(len(ids), negative), make_sampler(COUNTS, sample)
+    paths = no_paths(len(COUNTS))
+    width = most_outputs(negative, paths)
+    plan, sampler = empty_plan(len(ids), width), make_sampler(COUNTS, sample)
     text = np.array(ids, np.int32), start, stop or len(ids), margin
-    length = draw_plan(*text, sampler, window, negative, np.uint64(key), plan)
-    return Plan(*(array[:length] for array in plan))
+    length = draw_plan(*text, sampler, window, negative, paths, np.uint64(key), plan)
+    outputs, labels = (each.reshape(-1, width)[:length] for each in (plan.outputs, plan.labels))
+    words, spans = plan.words[:length], plan.spans[:length]
+    return SimpleNamespace(words=words, spans=spans, outputs=outputs, labels=labels)
+
+
+@given(st.lists(st.integers(1, 2**40), min_size=1, max_size=40))
+def test_the_tree_is_huffmans_and_its_leaves_probabilities_add_up(counts):
+    counts = sorted(counts, reverse=True)
+    paths, heap, shortest = huffman_paths(np.array(counts), 0), sorted(counts), 0
+    while len(heap) > 1:
+        heapq.heappush(heap, merged := heapq.heappop(heap) + heapq.heappop(heap))
+        shortest += merged
+    assert np.diff(paths.starts) @ counts == shortest
+
+    plan = empty_plan(len(counts), most_outputs(0, paths))
+    ids, sampler = np.arange(len(counts), dtype=np.int32), make_sampler(np.array(counts), 0)
+    draw_plan(ids, 0, len(ids), 0, sampler, 1, 0, paths, np.uint64(0), plan)
+    scores = np.random.default_rng(0).normal(size=len(counts) - 1)
+    chances = [
+        np.prod(1 / (1 + np.exp(-labels * scores[nodes])), where=labels != 0)
+        for nodes, labels in zip(
+            *(np.split(each, plan.starts)[1:-1] for each in (plan.outputs, plan.labels)),
+            strict=True,
+        )
+    ]
+    assert sum(chances) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("negative", [5, 11, 14])
@@ -73,7 +106,7 @@ def test_each_epoch_and_chunk_has_its_own_noise():
 
 def test_chunks_cover_each_epoch_once_past_32_bits():
     length = 2**31 + 12_345
-    chunks = list(Schedule.of(Training(epochs=2, lr=0.1), length))
+    chunks = list(Schedule.of(Training(epochs=2, lr=0.1), length, length, 7200))
     for epoch in (0, 1):
         ranges = sorted((chunk.start, chunk.stop) for chunk in chunks if chunk.epoch == epoch)
         assert [start for start, _ in ranges] + [length] == [0] + [stop for _, stop in ranges]
@@ -84,5 +117,5 @@ def test_chunks_cover_each_epoch_once_past_32_bits():
 
 
 def test_chunks_do_not_depend_on_threads():
-    one, many = (list(Schedule.of(Training(threads=n), 100_000)) for n in (1, 8))
+    one, many = (list(Schedule.of(Training(threads=n), 100_000, 100_000, 7200)) for n in (1, 8))
     assert one == many

@@ -1,4 +1,4 @@
-"""The kernel on CPUs other than this one."""
+"""The kernels on CPUs other than this one."""
 
 import platform
 import sys
@@ -30,7 +30,9 @@ sys.exit(pytest.main(sys.argv[1:]))
     ],
 )
 def test_the_kernel_is_right_on(cpu, features, lanes):
-    tests = Path(__file__).with_name("test_kernel.py")
-    done = run(tests, "-q", command=[sys.executable, "-c", SCRIPT], NUMBA_CPU_NAME=cpu, **features)
+    tests = [
+        Path(__file__).with_name(f"test_{name}.py") for name in ("kernel", "glove", "clusters")
+    ]
+    done = run(*tests, "-q", command=[sys.executable, "-c", SCRIPT], NUMBA_CPU_NAME=cpu, **features)
     assert f"lanes {lanes}\n" in done.stdout
     assert " passed" in done.stdout

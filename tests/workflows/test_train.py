@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 
 import hanvec
 from hanvec.errors import DivergenceError, OptionError
+from hanvec.models import MODELS
 from hanvec.workflows.demo import demo_corpus
 
 
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("objective", ["skipgram", "cbow"])
-@pytest.mark.parametrize("model", ["word", "cwe", "cwe+p"])
+@pytest.mark.parametrize("model", list(MODELS))
 def test_words_of_a_topic_end_up_together(model, objective, threads):
     vectors = train(
         topical_sentences(), model=model, objective=objective, threads=threads, sample=0
@@ -28,6 +29,43 @@ def test_words_of_a_topic_end_up_together(model, objective, threads):
     assert last < first < 6 * math.log(2)
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"hs": True, "negative": 0, "sample": 0},
+        {"hs": True, "negative": 0, "sample": 0, "objective": "cbow"},
+        {"hs": True, "negative": 10, "sample": 0, "model": "cwe+lp"},
+        {"composition": "concat", "sample": 0, "detect_names": False},
+        {"objective": "glove", "model": "word", "epochs": 50},
+        {"objective": "glove", "epochs": 50},
+        {"objective": "glove", "epochs": 50, "composition": "concat", "detect_names": False},
+        {"objective": "glove", "epochs": 50, "pretrained_characters": "corpus"},
+    ],
+    ids=str,
+)
+def test_every_loss_learns_the_topics_and_survives_saving(tmp_path, options, threads):
+    # GloVe learns nothing from pairs that never occur, so the topics must meet.
+    trained = train(topical_sentences(strays=1), threads=threads, **options)
+    trained.save(tmp_path / "m")
+    vectors = hanvec.load(tmp_path / "m")
+    for words in TOPICS.values():
+        for word in words:
+            assert {near for near, _ in vectors.most_similar(word, topn=5)} == set(words) - {word}
+    before, after = (each.contents.learned.to_arrays() for each in (trained, vectors))
+    np.testing.assert_equal(after, before)
+    if options.get("model") != "word":
+        assert vectors.most_similar("货车", topn=1)[0][0] in TOPICS["vehicles"]
+
+
+def test_threads_share_what_they_learn_at_the_top_of_the_tree():
+    alone, together = (
+        train(topical_sentences(), hs=True, negative=0, sample=0, threads=n) for n in (1, 4)
+    )
+    assert together.info()["losses"][-1] == pytest.approx(alone.info()["losses"][-1], rel=0.1)
+    assert np.linalg.norm(together.contents.learned.node_rows[0]) > 0.1
+
+
 def test_the_defaults():
     facts = hanvec.train(DATA / "corpus_plain.txt", quiet=True).info()
     assert (facts["model"], facts["training"]["objective"], facts["dim"]) == (
@@ -37,10 +75,12 @@ def test_the_defaults():
     )
 
 
-@pytest.mark.parametrize("objective", ["skipgram", "cbow"])
-def test_one_thread_and_a_seed_repeat_bit_for_bit(objective):
+@pytest.mark.parametrize(
+    "options", [{}, {"objective": "cbow"}, {"objective": "glove"}, {"model": "cwe+n", "hs": True}]
+)
+def test_one_thread_and_a_seed_repeat_bit_for_bit(options):
     first, again, other = (
-        train(topical_sentences(), seed=seed, objective=objective).matrix for seed in (7, 7, 8)
+        train(topical_sentences(), seed=seed, **options).matrix for seed in (7, 7, 8)
     )
     assert first.tobytes() == again.tobytes() != other.tobytes()
 
@@ -61,7 +101,7 @@ def test_every_word_is_trained(name):
 
 
 @pytest.mark.parametrize("objective", ["skipgram", "cbow"])
-@pytest.mark.parametrize("model", ["cwe", "cwe+p"])
+@pytest.mark.parametrize("model", ["cwe", "cwe+p", "cwe+l"])
 @pytest.mark.parametrize(
     "laughter", [["哈"] * 2000, ["哈哈哈"] * 2000, ["哈" * n for n in range(1, 300)]]
 )
@@ -101,9 +141,11 @@ def test_a_small_corpus_gets_enough_epochs_for_vectors_to_differ(news):
     assert mean_direction @ mean_direction < 0.4
 
 
-@pytest.mark.parametrize("objective", ["skipgram", "cbow"])
-def test_a_vocabulary_of_one_word(objective):
-    vectors = train([["猫"] * 50], objective=objective, dim=7, window=100)
+@pytest.mark.parametrize(
+    "options", [{}, {"objective": "cbow"}, {"objective": "glove"}, {"hs": True, "negative": 0}]
+)
+def test_a_vocabulary_of_one_word(options):
+    vectors = train([["猫"] * 50], dim=7, window=100, **options)
     assert vectors.words == ["猫"]
     assert np.isfinite(vectors["猫"]).all()
     assert vectors.most_similar("猫") == []
@@ -111,7 +153,8 @@ def test_a_vocabulary_of_one_word(objective):
 
 @given(
     words=st.lists(st.text("哈人猫", min_size=1, max_size=4), min_size=1, max_size=10),
-    model=st.sampled_from(["word", "cwe", "cwe+p"]),
+    model=st.sampled_from(list(MODELS)),
+    hs=st.booleans(),
     objective=st.sampled_from(["skipgram", "cbow"]),
     negative=st.sampled_from([5, 11]),
     window=st.sampled_from([5, 20]),
@@ -129,6 +172,12 @@ def test_divergence_stops_with_advice(objective, lr):
         train(topical_sentences(), lr=lr, objective=objective, sample=0)
 
 
+def test_glove_diverges_with_advice_but_not_on_pairs_that_occur_once():
+    with pytest.raises(DivergenceError, match=r"diverged.*--lr 0\.0"):
+        train(topical_sentences(), objective="glove", lr=50)
+    assert len(train([["小猫", "小狗"]], objective="glove")) == 2
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -137,7 +186,11 @@ def test_divergence_stops_with_advice(objective, lr):
         ({"dim": None}, "--dim must be a whole number"),
         ({"epochs": True}, "--epochs must be a whole number"),
         ({"window": 10**9}, "--window"),
-        ({"negative": 0}, "--negative"),
+        ({"negative": 0}, "--negative 0 leaves nothing to predict. Add --hs"),
+        ({"model": "cwe+l", "objective": "glove"}, "counts of pairs keep none"),
+        ({"objective": "glove", "negative": 9}, "--negative cannot be used here: GloVe"),
+        ({"x_max": 100}, "--x-max cannot be used here: only GloVe"),
+        ({"composition": "concat", "dim": 1}, "--dim 2 or more"),
         ({"min_count": -1}, "--min-count"),
         ({"sample": float("nan")}, "--sample"),
         ({"lr": 0}, "--lr"),

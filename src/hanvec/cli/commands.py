@@ -4,14 +4,15 @@ import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import App, ArgumentCollection, Group, Parameter
 
 import hanvec
 from hanvec.cli import output
+from hanvec.datasets import BENCHMARKS
 from hanvec.errors import OptionError
-from hanvec.settings import Reading, Training, Words
+from hanvec.settings import Experiment, Reading, Training, Words
 from hanvec.storage.folder import check_destination
 from hanvec.workflows.convert import Format
 
@@ -30,6 +31,19 @@ Model = Annotated[Path, Parameter(help="A model's folder, or a word2vec text or 
 Json = Annotated[bool, Parameter(negative=(), help="Print JSON.")]
 Count = Annotated[int, Parameter(name="-k", help="How many words to list.")]
 Encoding = Annotated[str, Parameter(help="The encoding of a vector file, such as gb18030.")]
+BenchmarkEncoding = Annotated[str, Parameter(help="The encoding of benchmark files.")]
+Unseen = Annotated[
+    Literal["compose", "zero"],
+    Parameter(help="Compose a pair's unseen word where the model can, or give the pair cosine 0."),
+]
+Top = Annotated[
+    int | None, Parameter(help="Use only this many of the commonest words for analogies.")
+]
+_BENCHMARKS = Parameter(
+    help=f"Names ({', '.join(BENCHMARKS)}; by default all of them), or files whose lines hold two "
+    "words and a score, or the four words of an analogy.",
+    show_default=False,
+)
 
 
 def _refuse_fractions(arguments: ArgumentCollection) -> None:
@@ -121,26 +135,98 @@ def analogy(
 
 
 @app.command(sort_key=5)
-def evaluate(
-    model: Model,
-    /,
-    *benchmark: Annotated[Path, Parameter(required=True)],
-    json: Json = False,
-    encoding: Encoding = "utf-8",
-    benchmark_encoding: str = "utf-8",
-) -> None:
-    """Score a model on similarity and analogy files.
+def prototypes(model: Path, character: str, /, *, k: Count = 8, json: Json = False) -> None:
+    """List a character's vectors, each with its nearest words.
 
     Args:
-        benchmark: Files whose lines hold two words and a score, or the four words of an analogy.
-        benchmark_encoding: The encoding of those files.
+        model: A cwe model's folder.
+        character: For example 法.
     """
-    vectors = hanvec.load(model, encoding=encoding)
-    results = [hanvec.evaluate(vectors, path, encoding=benchmark_encoding) for path in benchmark]
-    output.show_results(results, as_json=json)
+    output.show_prototypes(hanvec.load(model).prototypes(character, k), as_json=json)
 
 
 @app.command(sort_key=6)
+def context(
+    model: Path, sentence: str, /, *, segmented: Switch = False, json: Json = False
+) -> None:
+    """Show which of its characters' vectors each word of a sentence chooses.
+
+    Args:
+        model: A cwe model's folder. Only cwe+l, cwe+lp and cwe+n choose by context.
+        sentence: Raw text.
+        segmented: The sentence is words with spaces between them, so cut it no further.
+    """
+    tokens = hanvec.load(model).in_context(sentence.split() if segmented else sentence)
+    output.show_tokens(tokens, as_json=json)
+
+
+@app.command(sort_key=7)
+def evaluate(
+    model: Model,
+    /,
+    *benchmark: Annotated[str, _BENCHMARKS],
+    unseen: Unseen = "compose",
+    top: Top = None,
+    json: Json = False,
+    encoding: Encoding = "utf-8",
+    benchmark_encoding: BenchmarkEncoding = "utf-8",
+) -> None:
+    """Score a model on similarity and analogy benchmarks."""
+    from hanvec.cli.scores import show_results
+    from hanvec.workflows.evaluate import evaluate_all
+
+    results = evaluate_all(model, benchmark, unseen, top, encoding, benchmark_encoding)
+    show_results(results, as_json=json)
+
+
+@app.command(sort_key=8)
+def compare(
+    *models: Annotated[Path, Parameter(required=True)],
+    benchmark: Annotated[
+        tuple[str, ...], _BENCHMARKS, Parameter(alias="-b", consume_multiple=True)
+    ] = (),
+    format: Literal["table", "markdown", "csv", "json"] = "table",
+    json: Json = False,
+    unseen: Unseen = "compose",
+    top: Top = None,
+    encoding: Encoding = "utf-8",
+    benchmark_encoding: BenchmarkEncoding = "utf-8",
+) -> None:
+    """Score several models, and test each one's difference from the first.
+
+    Args:
+        models: Two or more folders or vector files.
+        format: The form of the table. CSV and JSON have every figure, unscaled.
+    """
+    from hanvec.cli.scores import show_comparison
+
+    options = {"encoding": encoding, "benchmark_encoding": benchmark_encoding}
+    scores = hanvec.compare(models, benchmark, unseen=unseen, top=top, **options)
+    show_comparison(scores, "json" if json else format)
+
+
+@app.command(sort_key=10)
+def reproduce(
+    *corpus: Annotated[Path, Parameter(required=True)],
+    output: Annotated[Path, Parameter(alias="-o")],
+    quiet: Annotated[Switch, Parameter(alias="-q")] = False,
+    experiment: Annotated[Experiment, Parameter(name="*", group=_group("Models"))] = Experiment(),  # noqa: B008
+    reading: Annotated[Reading, Parameter(name="*", group=_group("Input"))] = Reading(),  # noqa: B008
+) -> None:
+    """Run the CWE paper's experiments on a corpus, and print its tables beside the paper's.
+
+    Args:
+        corpus: Files or folders, as for train.
+        output: The folder for the report and the models. Finished models are not trained again.
+        quiet: Show no progress or messages.
+    """
+    report = hanvec.reproduce(corpus, output, quiet=quiet, **asdict(experiment), **asdict(reading))
+    print(report.read_text(encoding="utf-8"), end="")
+    if not quiet:
+        print(f"Saved the report as {report}", file=sys.stderr)
+
+
+@app.command(sort_key=9)
 def convert(
     source: Model,
     destination: Path,

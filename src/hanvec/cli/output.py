@@ -2,17 +2,14 @@
 
 import json
 import sys
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from hanvec.vectors import Vectors
+from hanvec.vectors.prototypes import Prototype, Token
 
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from hanvec.workflows.evaluate import Result
-
-WORDS_SHOWN = 10
 # A word from someone's file must not be able to steer the terminal.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
 
@@ -25,12 +22,13 @@ def usage_error(message: str) -> "Text":
     return Text(f"Error: {message} See --help.")
 
 
-def _plain(text: object) -> str:
+def plain(text: object) -> str:
+    """Write control characters as escapes."""
     return str(text).translate(_CONTROLS)
 
 
-def _print_json(data: Any) -> None:
-    # Escaped unless the stream is UTF-8, so that it is valid JSON under any code page.
+def print_json(data: Any) -> None:
+    """Print JSON, escaped unless the stream is UTF-8, so that it is valid under any code page."""
     is_utf8 = (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
     print(json.dumps(data, ensure_ascii=not is_utf8, indent=2))
 
@@ -38,14 +36,14 @@ def _print_json(data: Any) -> None:
 def show_info(facts: dict[str, Any], *, as_json: bool) -> None:
     """Print a model's description."""
     if as_json:
-        return _print_json(facts)
+        return print_json(facts)
     for name, value in facts.items():
         if isinstance(value, dict):
-            print(_plain(name))
+            print(plain(name))
             for inner, each in value.items():
-                print(f"  {_plain(inner):<18}{_readable(each)}")
+                print(f"  {plain(inner):<22}{_readable(each)}")
         else:
-            print(f"{_plain(name):<20}{_readable(value)}")
+            print(f"{plain(name):<24}{_readable(value)}")
     return None
 
 
@@ -56,13 +54,17 @@ def _readable(value: Any) -> str:
         )
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:.4g}" if isinstance(value, float) else _plain(value)
+    return f"{value:.4g}" if isinstance(value, float) else plain(value)
 
 
 def _composition_note(word: str, units: list[str]) -> str:
-    return _plain(
+    return plain(
         f"{word} is not in the vocabulary: composed from its characters ({' '.join(units)})."
     )
+
+
+def _as_results(neighbours: list[tuple[str, float]]) -> list[dict[str, Any]]:
+    return [{"word": word, "cosine": cosine} for word, cosine in neighbours]
 
 
 def show_neighbours(
@@ -73,42 +75,34 @@ def show_neighbours(
     for word, units in composed.items():
         print(_composition_note(word, units), file=sys.stderr)
     if as_json:
-        results = [{"word": word, "cosine": cosine} for word, cosine in neighbours]
-        _print_json({"query": query, "composed": list(composed), "results": results})
+        results = _as_results(neighbours)
+        print_json({"query": query, "composed": list(composed), "results": results})
     else:
         for word, cosine in neighbours:
-            print(f"{cosine:.4f}\t{_plain(word)}")
+            print(f"{cosine:.4f}\t{plain(word)}")
 
 
-def show_results(results: list["Result"], *, as_json: bool) -> None:
-    """Print benchmark scores, times 100 as papers give them."""
-    from hanvec.evaluation.similarity import SimilarityResult
-
+def show_prototypes(prototypes: list[Prototype], *, as_json: bool) -> None:
+    """Print each prototype of a character, with the words that are near it or use it."""
     if as_json:
-        return _print_json([asdict(result) for result in results])
-    for result in results:
-        print(_plain(result.benchmark))
-        if isinstance(result, SimilarityResult):
-            print(f"  {_percent(result.spearman)}  Spearman on all {result.pairs:,} pairs")
-            print(f"  {_percent(result.spearman_covered)}  on the {result.covered:,} covered pairs")
-            _show_words("composed", result.composed)
-        else:
-            covered = f"{result.covered:,} covered questions of {result.questions:,}"
-            print(f"  {_percent(result.accuracy)}  accuracy on the {covered}")
-            for section, accuracy in result.sections.items():
-                print(f"  {_percent(accuracy)}  in {_plain(section)}")
-        _show_words("missing", result.missing)
+        described = [vars(it) | {"nearest": _as_results(it.nearest)} for it in prototypes]
+        return print_json([{k: v for k, v in it.items() if k != "vector"} for it in described])
+    for each in prototypes:
+        print(plain(f"{each.key}  {each.share:.1%} of uses{', dead' if each.dead else ''}"))
+        print(plain("  nearest: " + "  ".join(f"{word} {cos:.2f}" for word, cos in each.nearest)))
+        if each.words:
+            print(plain("  used in: " + "  ".join(each.words)))
     return None
 
 
-def _percent(share: float | None) -> str:
-    return "  n/a" if share is None else f"{100 * share:5.1f}"
-
-
-def _show_words(label: str, words: list[str]) -> None:
-    if words:
-        more = " ..." if len(words) > WORDS_SHOWN else ""
-        print(f"  {len(words):5}  {label}: {_plain(' '.join(words[:WORDS_SHOWN]))}{more}")
+def show_tokens(tokens: list[Token], *, as_json: bool) -> None:
+    """Print the prototypes of each word of a sentence."""
+    if as_json:
+        return print_json([{"word": it.word, "prototypes": it.prototypes} for it in tokens])
+    for token in tokens:
+        chosen = " ".join(token.prototypes) or ("(unknown)" if token.vector is None else "(whole)")
+        print(f"{plain(token.word)}\t{plain(chosen)}")
+    return None
 
 
 def show_demo(vectors: Vectors) -> None:

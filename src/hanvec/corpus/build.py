@@ -3,7 +3,6 @@
 Folding, tags and word lists are applied to each distinct token, not to each occurrence.
 """
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,6 +11,7 @@ import pyarrow as pa
 
 from hanvec.arrays import Flags, Ids
 from hanvec.corpus import BREAK, Corpus, Vocabulary
+from hanvec.corpus.scratch import scratch_file
 from hanvec.corpus.tokens import TAGGED, TokenTable, number_tokens
 from hanvec.errors import InputError
 from hanvec.reporting import Reporter, counted
@@ -29,7 +29,7 @@ def build_corpus(
     reader: CorpusReader, rules: WordRules, min_count: int, threads: int, reporter: Reporter
 ) -> Iterator[Corpus]:
     """Read a corpus once, into a temporary file that takes 4 bytes for each token."""
-    with tempfile.TemporaryFile(prefix="hanvec-", buffering=0) as file:
+    with scratch_file() as file:
         with reporter.meter("Reading") as meter:
             table = number_tokens(reader, rules.tokenizer, threads, file, meter)
         if not table.kinds:

@@ -1,9 +1,8 @@
 """The one pass over the text: number each distinct token, and write the numbers to a file."""
 
-import tempfile
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -12,7 +11,8 @@ import pyarrow.compute as pc
 
 from hanvec.arrays import Counts, Ids
 from hanvec.corpus import BREAK
-from hanvec.errors import OutputError
+from hanvec.corpus.scratch import append
+from hanvec.corpus.threads import map_in_order
 from hanvec.reporting import Meter
 from hanvec.text.sources import Passage
 from hanvec.text.tokenizer import Tokenizer
@@ -63,38 +63,20 @@ def _number(batch: list[_Split], table: TokenTable, file: IO[bytes]) -> TokenTab
         numbers = coded.indices[start : start + len(split.tokens)].to_numpy()
         start += len(numbers)
         counts[numbers] += split.counts
-        _write(file, np.append(numbers, np.int32(BREAK))[split.places])  # BREAK picks itself
+        append(file, np.append(numbers, np.int32(BREAK))[split.places])  # BREAK picks itself
     return TokenTable(coded.dictionary, counts, table.kinds)
-
-
-def _write(file: IO[bytes], numbers: Ids) -> None:
-    try:
-        rest = numbers.tobytes()
-        while rest:  # unbuffered, so that closing the file cannot fail too
-            rest = rest[file.write(rest) :]
-    except OSError as error:
-        raise OutputError(
-            f"{tempfile.gettempdir()}: cannot hold the coded corpus: {error.strerror}. "
-            "Set TMPDIR to a folder with 4 bytes free for each token."
-        ) from error
 
 
 def _split_in_order(
     passages: Iterable[Passage], tokenizer: Tokenizer, threads: int
 ) -> Iterator[_Split]:
-    with ThreadPoolExecutor(threads) as pool:
-        pending = deque[Future[_Split]]()
-        try:
-            for passage in passages:
-                if passage.kind == "raw":
-                    _ = tokenizer.segmenter  # built here, once, and not by each thread
-                pending.append(pool.submit(_split, passage, tokenizer))
-                if len(pending) > threads:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+    def prepared() -> Iterator[Passage]:
+        for passage in passages:
+            if passage.kind == "raw":
+                _ = tokenizer.segmenter  # built here, once, and not by each thread
+            yield passage
+
+    return map_in_order(partial(_split, tokenizer=tokenizer), prepared(), threads)
 
 
 def _split(passage: Passage, tokenizer: Tokenizer) -> _Split:

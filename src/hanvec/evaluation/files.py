@@ -6,8 +6,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from hanvec.datasets import BENCHMARKS, fetch, name_in
 from hanvec.errors import InputError
-from hanvec.text.files import Decoding, read_lines
+from hanvec.settings import StrPath
+from hanvec.text.files import STDIN, Decoding, read_lines
 from hanvec.text.folding import narrow
 
 # Only a line that reads like a title or header is passed over: anything else may be a bad row.
@@ -46,7 +48,20 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def read_benchmark(path: Path, encoding: str) -> Benchmark:
+def open_benchmark(given: StrPath, encoding: str = "utf-8") -> Benchmark:
+    """Read a named benchmark, or the user's file."""
+    if name := name_in(BENCHMARKS, given):
+        _, pairs, questions = _read_benchmark(fetch(dataset := BENCHMARKS[name]), "utf-8")
+        return Benchmark(name, [pair for pair in pairs if dataset.without not in pair], questions)
+    if (path := Path(given)) != STDIN and not path.exists():
+        raise InputError(
+            f"{given}: there is no such file or benchmark. Check the path, or give one of "
+            f"{', '.join(BENCHMARKS)}."
+        )
+    return _read_benchmark(path, encoding)
+
+
+def _read_benchmark(path: Path, encoding: str) -> Benchmark:
     """Read `word word score` or `a b c d` rows, split by tabs, commas, semicolons or spaces."""
     rows = _read_rows(path, encoding)
     numeric = (any(_score(cell) is not None for cell in row.cells) for row in rows)
@@ -78,7 +93,8 @@ def read_benchmark(path: Path, encoding: str) -> Benchmark:
 
 def _read_rows(path: Path, encoding: str) -> list[_Row]:
     rows, section = [], ""
-    for number, line in enumerate(map(str.strip, read_lines(path, Decoding(encoding))), 1):
+    decoding = Decoding(encoding, advice="give --benchmark-encoding gb18030, big5 or utf-16")
+    for number, line in enumerate(map(str.strip, read_lines(path, decoding)), 1):
         if line.startswith(":"):
             section = line.strip(": \t,;")
         elif not line.startswith("#") and (cells := _cells(line)):

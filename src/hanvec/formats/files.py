@@ -22,9 +22,6 @@ _SEPARATOR = re.compile(r"[ \t\n\r\v\f]")
 
 def read_vectors(path: Path, encoding: str) -> Vectors:
     """Read word2vec text or binary, told apart by their content."""
-    if not path.is_file():
-        cause = "it is not a regular file" if path.exists() else "there is no such file or folder"
-        raise InputError(f"{path}: {cause}. Give a model's folder or a vector file.")
     reader = word2vec_binary if word2vec_binary.recognises(path) else word2vec_text
     words, matrix = reader.read(path, encoding)
     if not words:

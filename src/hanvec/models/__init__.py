@@ -8,6 +8,9 @@ MODELS = {
     "word": Model(),
     "cwe": cwe.PLAIN,
     "cwe+p": cwe.BY_POSITION,
+    "cwe+l": cwe.CLUSTERS,
+    "cwe+lp": cwe.POSITION_CLUSTERS,
+    "cwe+n": cwe.NONPARAMETRIC,
 }
 
 

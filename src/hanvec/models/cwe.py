@@ -33,3 +33,6 @@ BY_POSITION = replace(
     units=_by_position,
     stand_ins=lambda key: [key[:-1] + position for position in POSITIONS],
 )
+CLUSTERS = replace(PLAIN, clusters="fixed")
+POSITION_CLUSTERS = replace(BY_POSITION, clusters="fixed")
+NONPARAMETRIC = replace(PLAIN, clusters="growing")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Unit(NamedTuple):
@@ -22,9 +22,17 @@ class Model:
         composes: Whether a word of the vocabulary is trained with its units.
         stand_ins: For an unseen word, the keys whose mean replaces a unit that was never trained.
         spelling: Failing those too, the mean of the words that hold this text replaces it.
+        clusters: Whether each unit has several rows for its context to choose among: a fixed
+            number, or a number that grows.
     """
 
     units: Callable[[str], list[Unit]] = lambda word: []
     composes: Callable[[str], bool] = lambda word: False
     stand_ins: Callable[[str], list[str]] = lambda key: []
     spelling: Callable[[str], str | None] = lambda key: None
+    clusters: Literal["fixed", "growing"] | None = None
+
+
+def cluster_key(key: str, rank: int) -> str:
+    """Name one of a unit's clusters. They are ranked from 1, by falling use."""
+    return f"{key}#{rank}"

@@ -6,36 +6,56 @@ from typing import NamedTuple
 import numpy as np
 
 from hanvec.arrays import Counts, Flags, Floats
-from hanvec.models.model import Model
+from hanvec.models.model import Model, Unit
 
-ENTRY = np.dtype([("row", np.int32), ("read", np.float32), ("step", np.float32)], align=True)
+OWN, SHARED = 0, 1  # the parts of a word: its own row, and its units'
+ENTRY = np.dtype(
+    [("row", np.int32), ("part", np.int32), ("read", np.float32), ("step", np.float32)], align=True
+)
 
 
 class RowTable(NamedTuple):
-    """Compressed sparse rows: word i is `entries[starts[i] : starts[i + 1]]`.
+    """Compressed sparse rows: word i is `entries[starts[i] : starts[i + 1]]`, its own row first.
 
-    Row i is word i's own. The units' rows follow the last word's.
+    Row i is word i's own. The units' rows follow the last word's. A unit with clusters has a row
+    for each, side by side, and its entries point at one of them.
     """
 
     starts: Counts
     entries: np.ndarray  # of ENTRY
 
 
-def build_table(model: Model, words: list[str], whole: Flags) -> tuple[RowTable, list[str]]:
-    """Return the table, and the keys of the units in the order of their rows."""
-    rows: dict[str, int] = {}
+def weigh(units: list[Unit], *, concatenate: bool) -> tuple[float, list[Unit]]:
+    """Return the weight of a word's own row, and its units with theirs.
+
+    Concatenated parts are rows with zeros in each other's columns, and each has weight 1.
+    """
+    share = sum(unit.read for unit in units)
+    if concatenate:
+        return 1.0, [unit._replace(read=unit.read / share) for unit in units]
+    return 1 - share, units
+
+
+def build_table(
+    model: Model, words: list[str], whole: Flags, clusters: int = 1, *, concatenate: bool = False
+) -> tuple[RowTable, list[str]]:
+    """Return the table, and the key of each row after the words'."""
+    first_rows: dict[str, int] = {}
     starts = [0]
 
-    def entries() -> Iterator[tuple[int, float, float]]:
+    def entries() -> Iterator[tuple[int, int, float, float]]:
         for own_row, (word, is_whole) in enumerate(zip(words, whole.tolist(), strict=True)):
             units = model.units(word) if model.composes(word) and not is_whole else []
+            own_weight, units = weigh(units, concatenate=concatenate)
             starts.append(starts[-1] + 1 + len(units))
-            yield own_row, 1 - sum(unit.read for unit in units), 1.0
+            yield own_row, OWN, own_weight, 1.0
             for key, read, step in units:
-                yield rows.setdefault(key, len(words) + len(rows)), read, step
+                row = first_rows.setdefault(key, len(words) + clusters * len(first_rows))
+                yield row, SHARED, read, step
 
     packed = np.fromiter(entries(), ENTRY)
-    return RowTable(np.array(starts, np.int64), packed), list(rows)
+    keys = [key for key in first_rows for _ in range(clusters)]
+    return RowTable(np.array(starts, np.int64), packed), keys
 
 
 def compose_words(table: RowTable, rows: Floats) -> Floats:

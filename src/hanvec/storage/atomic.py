@@ -61,6 +61,15 @@ def commit(finished: Path, destination: Path) -> None:
         _flush(destination.parent, os.O_RDONLY)
 
 
+def write_file(destination: Path, content: bytes) -> None:
+    """Write a small file, and any folders above it."""
+    with writing(destination):
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        with staging(destination.parent) as stage:
+            (stage / "file").write_bytes(content)
+            commit(stage / "file", destination)
+
+
 def _flush(path: Path, mode: int) -> None:
     descriptor = os.open(path, mode)
     try:

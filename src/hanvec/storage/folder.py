@@ -22,7 +22,7 @@ from hanvec.errors import InputError, OutputError
 from hanvec.settings import MANIFEST
 from hanvec.storage.atomic import STAGING_PREFIX, check_writable, commit, staging, writing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # it only adds optional arrays to format 1
 _LOCK = ".hanvec-lock"
 _ARRAYS = re.compile(r"arrays-[0-9a-f]{16}\.safetensors")
 _DTYPES = {"F32": "<f4", "I64": "<i8", "I32": "<i4", "U8": "u1", "BOOL": "?"}
@@ -130,7 +130,9 @@ def read_folder(folder: Path) -> tuple[dict[str, Any], Arrays]:
             f"{folder}: the model has format {version}, and this hanvec reads formats up to "
             f"{FORMAT_VERSION}. Upgrade hanvec."
         )
-    if version != FORMAT_VERSION or not (isinstance(name, str) and _ARRAYS.fullmatch(name)):
+    if version not in range(1, FORMAT_VERSION + 1) or not (
+        isinstance(name, str) and _ARRAYS.fullmatch(name)
+    ):
         raise damaged(folder, f"{MANIFEST} lacks its format version or its arrays' name")
     try:
         return manifest, _map_arrays(folder / name)

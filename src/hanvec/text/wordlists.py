@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from hanvec import datasets
 from hanvec.errors import HanvecWarning, InputError
 from hanvec.settings import Reading, WordList, Words
 from hanvec.text.files import Decoding, read_lines
@@ -69,6 +70,8 @@ def _lines_of(path: Path, decoding: Decoding) -> list[str]:
 
 
 def _listed_words(source: Path | str, decoding: Decoding) -> Iterator[str]:
+    if name := datasets.name_in(datasets.WORD_LISTS, source):
+        source, decoding = datasets.fetch(datasets.WORD_LISTS[name]), Decoding()
     if not _is_file(source):
         yield str(source).strip()
         return

@@ -10,7 +10,6 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -18,7 +17,11 @@ import numba
 from filelock import FileLock
 from numba.core import caching, event
 
+from hanvec.reporting import Reporter
+
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
+Caller = Callable[..., Any]  # takes a kernel and its arguments
 
 # Without its runtime Numba can neither allocate nor count references.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -39,7 +42,7 @@ def inlined(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It runs without the GIL; `prepare` caches it."""
+    """Compile a function that Python calls. It runs without the GIL; `compiler` caches it."""
     return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
 
 
@@ -64,10 +67,25 @@ class _OnCompile(event.Listener):  # type: ignore[misc]
         pass
 
 
-def prepare(call: partial[Any], announce: Callable[[], None]) -> None:
-    """Load the kernel for a call from the cache, or call `announce` and compile it."""
-    function: Any = call.func
-    signature = tuple(map(numba.typeof, call.args))
+def directly(function: Callable[..., Result], *arguments: Any) -> Result:
+    """Call a kernel that `compiler` has made ready."""
+    return function(*arguments)
+
+
+def compiler(reporter: Reporter) -> Caller:
+    """Return a way to call a kernel that first loads it from the cache, or compiles it."""
+
+    def announce() -> None:
+        reporter.say_once("Compiling the kernel for this CPU and dimension. Later runs reuse it.")
+
+    def call(function: Callable[..., Result], *arguments: Any) -> Result:
+        _prepare(function, tuple(map(numba.typeof, arguments)), announce)
+        return function(*arguments)
+
+    return call
+
+
+def _prepare(function: Any, signature: tuple[Any, ...], announce: Callable[[], None]) -> None:
     if signature in function.signatures:
         return
     outcome = Future[None]()

@@ -4,10 +4,10 @@ A word is composed from its rows once, when it enters. Steps add to its slot's e
 back to its rows when it leaves. So characters cost time for each token, not for each pair.
 """
 
-from hanvec.arrays import Ids
 from hanvec.models.table import RowTable
 from hanvec.training.jit import inlined
-from hanvec.training.simd import Rows, prefetch, registers, row, splat, width
+from hanvec.training.rows import Weights, compose
+from hanvec.training.simd import Rows, registers, row, splat, width
 from hanvec.training.step import Workspace, make_workspace
 
 
@@ -31,38 +31,20 @@ def slot_of(ring: Workspace, position: int) -> int:
 @inlined
 def enter(ring: Workspace, slot: int, word: int, table: RowTable, rows: Rows) -> None:
     """Compose a word into a slot, and clear the slot's error."""
-    vector = registers(width(rows), splat(0))
-    for index in range(table.starts[word], table.starts[word + 1]):
-        entry = table.entries[index]
-        source, weight = row(rows, entry.row), entry.read
-        for k in range(width(rows)):
-            vector[k] += weight * source[k]
+    compose(row(ring.vectors, slot), word, table, rows)
     for k in range(width(rows)):
-        row(ring.vectors, slot)[k] = vector[k]
         row(ring.errors, slot)[k] = splat(0)
 
 
 @inlined
-def leave(ring: Workspace, slot: int, word: int, table: RowTable, rows: Rows) -> None:
+def leave(ring: Workspace, slot: int, word: int, table: RowTable, weights: Weights) -> None:
     """Add a slot's error to its word's rows."""
+    rows = weights.inputs
     error = registers(width(rows), splat(0))
     for k in range(width(rows)):
         error[k] = row(ring.errors, slot)[k]
     for index in range(table.starts[word], table.starts[word + 1]):
         entry = table.entries[index]
-        target, weight = row(rows, entry.row), entry.step
+        target, weight, mask = row(rows, entry.row), entry.step, row(weights.masks, entry.part)
         for k in range(width(rows)):
-            target[k] += weight * error[k]
-
-
-@inlined
-def fetch_ahead(words: Ids, entering: int, table: RowTable, rows: Rows) -> None:
-    """Prefetch for the words about to enter. Each look-up needs the one before, so they overlap."""
-    last = len(words) - 1
-    prefetch(table.starts, words[min(entering + 6, last)])
-    prefetch(table.entries, table.starts[words[min(entering + 4, last)]])
-    word = words[min(entering + 2, last)]
-    for index in range(table.starts[word], table.starts[word + 1]):
-        source = row(rows, table.entries[index].row)
-        for k in range(width(rows)):
-            prefetch(source, k)
+            target[k] += weight * mask[k] * error[k]

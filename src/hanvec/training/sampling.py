@@ -11,6 +11,7 @@ import numpy as np
 
 from hanvec.arrays import Counts, Floats, Ids
 from hanvec.corpus import BREAK
+from hanvec.training.huffman import Paths
 from hanvec.training.jit import inlined, kernel
 from hanvec.training.simd import prefetch
 from hanvec.training.step import GROUP
@@ -36,8 +37,10 @@ class Plan(NamedTuple):
 
     words: Ids
     spans: Ids  # (first, stop): the positions in the window, the centre included
-    outputs: Ids  # the centre word, then noise words, padded to whole groups
-    labels: Floats  # 1 for the centre word, -n for a word drawn n times, 0 for padding
+    sentences: Ids  # the first position of each position's sentence
+    starts: Ids  # step i has outputs[starts[i] : starts[i + 1]], padded to whole groups
+    outputs: Ids  # the centre word and noise words, then the nodes on the centre word's path
+    labels: Floats  # 1 for the centre word, -n for a word drawn n times, ±1 for a node, 0 to pad
 
 
 def make_sampler(counts: Counts, sample: float) -> Sampler:
@@ -67,19 +70,26 @@ def _alias_table(weights: np.ndarray) -> np.ndarray:
     return np.column_stack(columns).astype(np.uint32)
 
 
-def empty_plan(tokens: int, negative: int) -> Plan:
+def most_outputs(negative: int, paths: Paths) -> int:
+    """Count the outputs of the largest step, with its padding."""
+    outputs = (negative and 1 + negative) + int(np.diff(paths.starts).max())
+    return -(-outputs // GROUP) * GROUP
+
+
+def empty_plan(tokens: int, outputs: int) -> Plan:
     """Make room for the steps of `tokens` tokens."""
-    width = -(-(1 + negative) // GROUP) * GROUP
     return Plan(
         np.zeros(tokens, np.int32),
         np.zeros((tokens, 2), np.int32),
-        np.zeros((tokens, width), np.int32),
-        np.zeros((tokens, width), np.float32),
+        np.zeros(tokens, np.int32),
+        np.zeros(tokens + 1, np.int32),
+        np.zeros((tokens + 1) * outputs, np.int32),  # the last step, too, looks at the next
+        np.zeros(tokens * outputs, np.float32),
     )
 
 
 @inlined
-def _random_bits(key: np.uint64, index: int) -> np.uint64:
+def random_bits(key: np.uint64, index: int) -> np.uint64:
     """Jump to value number `index` of the SplitMix64 sequence that starts at `key`."""
     bits = key + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -94,14 +104,14 @@ def _below(bits: np.uint64, limit: int) -> np.int64:
 
 
 @inlined
-def _draw_outputs(plan: Plan, at: int, noise: np.ndarray, negative: int, key: np.uint64) -> None:
-    outputs, labels, centre = plan.outputs[at], plan.labels[at], plan.words[at]
-    for j in range(len(outputs)):
-        outputs[j], labels[j] = centre, j == 0
+def _draw_noise(plan: Plan, at: int, noise: np.ndarray, negative: int, key: np.uint64) -> None:
+    start, centre = plan.starts[at], plan.words[at]
+    outputs, labels = plan.outputs[start:], plan.labels[start:]
+    outputs[0], labels[0] = centre, 1
     for j in range(1, negative + 1):
-        later = _below(_random_bits(key, (at + _AHEAD) * negative + j), len(noise))
+        later = _below(random_bits(key, (at + _AHEAD) * negative + j), len(noise))
         prefetch(noise[later], 0)
-        bits = _random_bits(key, at * negative + j)
+        bits = random_bits(key, at * negative + j)
         column = noise[_below(bits, len(noise))]
         word = column[1 + (bits & _LOW_HALF > column[0])]  # a branch here would mispredict
         outputs[j], labels[j] = word, -np.float32(word != centre)
@@ -113,6 +123,35 @@ def _draw_outputs(plan: Plan, at: int, noise: np.ndarray, negative: int, key: np
                 labels[j] = 0
 
 
+@inlined
+def _add_path(plan: Plan, at: int, end: int, paths: Paths) -> int:
+    word = plan.words[at]
+    for turn in paths.turns[paths.starts[word] : paths.starts[word + 1]]:
+        node = turn >> 1
+        plan.outputs[end] = node + (node < paths.hot_end) * paths.hot_shift
+        plan.labels[end] = 1 - 2 * (turn & 1)
+        end += 1
+    return end
+
+
+@inlined
+def _draw_outputs(
+    plan: Plan, length: int, noise: np.ndarray, negative: int, paths: Paths, key: np.uint64
+) -> None:
+    end = 0
+    for at in range(length):
+        if negative:
+            _draw_noise(plan, at, noise, negative, key)
+            end += 1 + negative
+        if len(paths.turns):
+            prefetch(paths.turns, paths.starts[plan.words[min(at + _AHEAD, length - 1)]])
+            end = _add_path(plan, at, end, paths)
+        while end % GROUP:
+            plan.outputs[end], plan.labels[end] = plan.outputs[end - 1], 0
+            end += 1
+        plan.starts[at + 1] = end
+
+
 @kernel
 def draw_plan(
     ids: Ids,
@@ -122,6 +161,7 @@ def draw_plan(
     sampler: Sampler,
     window: int,
     negative: int,
+    paths: Paths,
     key: np.uint64,
     plan: Plan,
 ) -> int:
@@ -138,14 +178,12 @@ def draw_plan(
                 plan.spans[at, 1] = min(plan.spans[at, 1], length)
             sentence_start = length
             continue
-        bits = _random_bits(key, place)
+        bits = random_bits(key, place)
         if bits & _LOW_HALF <= sampler.keep[word]:
             reach = 1 + _below(bits, window) if start <= place < stop else 0
-            plan.words[length] = word
+            plan.words[length], plan.sentences[length] = word, sentence_start
             plan.spans[length, 0] = max(length - reach, sentence_start)
             plan.spans[length, 1] = length + reach + 1
             length += 1
-    noise_key = _random_bits(~key, start)
-    for at in range(length):
-        _draw_outputs(plan, at, sampler.noise, negative, noise_key)
+    _draw_outputs(plan, length, sampler.noise, negative, paths, random_bits(~key, start))
     return length

@@ -8,7 +8,7 @@ import numpy as np
 
 from hanvec.settings import Training
 
-LONGEST_CHUNK = 2**15  # tokens: about 10 ms at the default settings
+LONGEST_CHUNK = 2**15  # about 10 ms at the default settings
 WORK_IN_CHUNK = 2**30  # multiply-adds, roughly, so that Ctrl-C is prompt at any settings
 FEWEST_CHUNKS = 64  # in an epoch, so that a small corpus is shuffled and shared out too
 LAST_RATE = 1e-4  # as a share of the first
@@ -24,21 +24,26 @@ class Chunk(NamedTuple):
     rates: tuple[float, float]  # at its start and its end
 
 
+EMPTY_CHUNK = Chunk(0, 0, 0, np.uint64(0), (0.0, 0.0))  # to compile kernels with
+
+
 @dataclass(frozen=True)
 class Schedule:
     """Epochs of shuffled chunks, under a learning rate that falls in a straight line."""
 
     settings: Training
     epochs: int
-    length: int  # of the corpus
+    length: int  # of the corpus, in tokens or in GloVe's cells
     chunk_length: int
 
     @classmethod
-    def of(cls, settings: Training, length: int) -> Self:
-        """Choose the chunks' length. The number of threads plays no part."""
-        work = settings.dim * (settings.window + 1) * (settings.negative + 1)
+    def of(cls, settings: Training, tokens: int, length: int, work: int) -> Self:
+        """Divide a corpus's `length` items, which take `work` multiply-adds each.
+
+        The number of threads plays no part.
+        """
         wanted = min(max(length // FEWEST_CHUNKS, 1024), LONGEST_CHUNK, WORK_IN_CHUNK // work)
-        return cls(settings, settings.epochs_for(length), length, max(wanted, 1))
+        return cls(settings, settings.epochs_for(tokens), length, max(wanted, 1))
 
     def __iter__(self) -> Iterator[Chunk]:
         done = 0

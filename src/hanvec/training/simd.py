@@ -98,6 +98,31 @@ def if_less(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> _Typed:
     return _lanes(left, right, then, otherwise), generate
 
 
+@intrinsic
+def sqrt(_: Any, lanes: Any) -> _Typed:
+    """Take the square root of each lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.sqrt.v{LANES}f32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+    return _lanes(lanes), generate
+
+
+@intrinsic
+def total(_: Any, lanes: Any) -> _Typed:
+    """Add the lanes up."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums, half = arguments[0], LANES
+        while half := half // 2:
+            picks = [(lane + half) % LANES for lane in range(LANES)]
+            sums = builder.fadd(sums, _shuffle(builder, sums, _ZERO, picks))
+        return builder.extract_element(sums, _INT(0))
+
+    return types.float32(lanes), generate
+
+
 def _define_arithmetic(instruction: str, *operators: Callable[..., Any]) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> _Typed:
@@ -118,7 +143,7 @@ def _define_arithmetic(instruction: str, *operators: Callable[..., Any]) -> None
 
 
 _define_arithmetic("fadd", operator.add, operator.iadd)
-_define_arithmetic("fsub", operator.sub)
+_define_arithmetic("fsub", operator.sub, operator.isub)
 _define_arithmetic("fmul", operator.mul, operator.imul)
 _define_arithmetic("fdiv", operator.truediv)
 

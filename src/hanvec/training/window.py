@@ -9,9 +9,10 @@ from hanvec.arrays import Ids
 from hanvec.models.table import RowTable
 from hanvec.settings import Training
 from hanvec.training.jit import inlined, kernel
-from hanvec.training.ring import enter, fetch_ahead, leave, slot_of, spare_slot
+from hanvec.training.ring import enter, leave, slot_of, spare_slot
+from hanvec.training.rows import Weights, fetch_ahead
 from hanvec.training.sampling import Plan
-from hanvec.training.simd import LANES, Lanes, Rows, registers, row, scalars, splat, width
+from hanvec.training.simd import Lanes, registers, row, splat, total, width
 from hanvec.training.step import Outputs, Workspace, step
 
 
@@ -27,20 +28,13 @@ class Window(NamedTuple):
     cbow: bool
 
 
-def make_window(settings: Training, words: int) -> Window:
+def make_window(settings: Training, words: int, outputs: float) -> Window:
     """Choose the delay: one default window, or less where steps are large."""
     # Runs on news diverge once delay * lr * sqrt(outputs) passes 3.5. Among few words they
     # diverge sooner, because the same rows fill many places of a step.
     crowding = 1 + 100 / words
-    safe = int(2 / (settings.lr * math.sqrt(1 + settings.negative) * crowding))
+    safe = int(2 / (settings.lr * math.sqrt(max(outputs, 1)) * crowding))
     return Window(settings.window, min(max(safe, 1), 10), settings.objective == "cbow")
-
-
-class Weights(NamedTuple):
-    """What is learned. Threads share it without locks: a lost update now and then does no harm."""
-
-    inputs: Rows  # the rows of the RowTable
-    outputs: Rows  # one for each word
 
 
 @kernel
@@ -60,11 +54,12 @@ def train_plan(
     """
     losses, predictions = registers(1, splat(0)), 0
     for at in range(-window.size, length + window.size + 1):
-        _slide(ring, plan.words[:length], at, window, table, weights.inputs)
+        _slide(ring, plan.words[:length], at, window, table, weights)
         neighbours = _list_neighbours(ring, plan, at) if 0 <= at < length else 0
         if neighbours:
-            upcoming = plan.outputs[min(at + 1, length - 1)]
-            outputs = Outputs(weights.outputs, plan.outputs[at], plan.labels[at], upcoming)
+            start, stop = plan.starts[at], plan.starts[at + 1]
+            rows, labels = plan.outputs[start:stop], plan.labels[start:stop]
+            outputs = Outputs(weights.outputs, rows, labels, plan.outputs[stop:])
             rate = np.float32(rates[0] + (rates[1] - rates[0]) / length * at)
             if window.cbow:
                 losses[0] += _step_from_mean(ring, neighbours, outputs, rate)
@@ -75,28 +70,25 @@ def train_plan(
                     losses[0] += step(ring, slots[: window.delay], outputs, rate)
                     slots = slots[window.delay :]
                 predictions += neighbours
-    loss = 0.0
-    for lane in range(LANES):
-        loss += scalars(losses)[lane]
-    return loss, predictions
+    return total(losses[0]), predictions
 
 
 @inlined
 def _slide(
-    ring: Workspace, words: Ids, centre: int, window: Window, table: RowTable, rows: Rows
+    ring: Workspace, words: Ids, centre: int, window: Window, table: RowTable, weights: Weights
 ) -> None:
     """Move the window on to the next centre."""
     entering, leaving = centre + window.size, centre - window.size - 1
     if leaving >= 0:
-        leave(ring, slot_of(ring, leaving), words[leaving], table, rows)
+        leave(ring, slot_of(ring, leaving), words[leaving], table, weights)
     position = entering
     while position > leaving + 1:
         if 0 <= position < len(words):
             if position == entering:
-                fetch_ahead(words, entering, table, rows)
+                fetch_ahead(words, entering, table, weights.inputs)
             else:
-                leave(ring, slot_of(ring, position), words[position], table, rows)
-            enter(ring, slot_of(ring, position), words[position], table, rows)
+                leave(ring, slot_of(ring, position), words[position], table, weights)
+            enter(ring, slot_of(ring, position), words[position], table, weights.inputs)
         position -= window.delay
 
 
@@ -113,12 +105,12 @@ def _list_neighbours(ring: Workspace, plan: Plan, centre: int) -> int:
 def _step_from_mean(ring: Workspace, neighbours: int, outputs: Outputs, rate: np.float32) -> Lanes:
     """Take one step from the neighbours' mean. As in word2vec, each gets the whole error."""
     mean, columns = spare_slot(ring), width(outputs.table)
-    total = registers(columns, splat(0))
+    summed = registers(columns, splat(0))
     for i in range(neighbours):
         for k in range(columns):
-            total[k] += row(ring.vectors, ring.inputs[i])[k]
+            summed[k] += row(ring.vectors, ring.inputs[i])[k]
     for k in range(columns):
-        row(ring.vectors, mean)[k] = total[k] * (1 / neighbours)
+        row(ring.vectors, mean)[k] = summed[k] * (1 / neighbours)
         row(ring.errors, mean)[k] = splat(0)
 
     ring.inputs[neighbours] = mean

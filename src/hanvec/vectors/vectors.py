@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,6 +13,8 @@ from hanvec.arrays import Counts, Floats
 from hanvec.errors import OptionError, UnknownWordError
 from hanvec.settings import StrPath
 from hanvec.vectors.contents import Contents
+from hanvec.vectors.prototypes import Prototype, Token, in_context, list_prototypes
+from hanvec.vectors.units import Units
 from hanvec.vectors.unseen import Composed, compose
 
 Term: TypeAlias = str | np.ndarray  # a word or a vector
@@ -35,6 +38,10 @@ class Vectors:
 
     def __init__(self, contents: Contents) -> None:
         self.contents = contents
+
+    @property
+    def _units(self) -> Units | None:
+        return Units.of(self.contents)
 
     @cached_property
     def words(self) -> list[str]:
@@ -88,7 +95,7 @@ class Vectors:
         return [] if word in self else self._compose(word).units
 
     def _compose(self, word: str) -> Composed:
-        if composed := compose(self.contents, self._folded(word)):
+        if (units := self._units) and (composed := compose(units, self._folded(word))):
             return composed
         if self.contents.model == "word":
             cause = (
@@ -171,6 +178,36 @@ class Vectors:
                 )
             means.append(np.mean(known, axis=0))
         return np.array(means, np.float32).reshape(-1, self.dim)
+
+    def prototypes(self, character: str, topn: int = 10) -> list[Prototype]:
+        """List a character's vectors, each with the `topn` nearest words and words that use it."""
+        units, folded = self._characters(), self._folded(str(character))
+        if len(folded) != 1:
+            raise OptionError(f"Prototypes belong to one character, not to {character!r:.60}.")
+        if found := list_prototypes(units, folded, topn):
+            return [replace(it, nearest=self.most_similar(it.vector, topn=topn)) for it in found]
+        raise UnknownWordError(
+            f"{character!r} has no vector: no word was trained with it. Try another Han character."
+        )
+
+    def in_context(self, sentence: str | Iterable[str]) -> list[Token]:
+        """Choose the prototypes of each word of a sentence, which is raw text or a list of words.
+
+        Only cwe+l, cwe+lp and cwe+n choose. In other models a word is the same everywhere.
+        """
+        if isinstance(sentence, str):
+            sentence = self.contents.tokenizer.words(sentence)
+        indexed = [(self.index(word), word) for word in sentence]
+        words = [(index, self._folded(word)) for index, word in indexed]
+        return in_context(self._characters(), words)
+
+    def _characters(self) -> Units:
+        if units := self._units:
+            return units
+        raise OptionError(
+            "These vectors have no characters. Train on Chinese text with a cwe model, such as "
+            "--model cwe+l."
+        )
 
     def info(self) -> dict[str, Any]:
         """Describe the vectors and how they were made, in plain data."""

@@ -1,22 +1,27 @@
 """From text to vectors."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from hanvec import __version__
-from hanvec.corpus import Corpus
+from hanvec.corpus import Corpus, Vocabulary
 from hanvec.corpus.build import build_corpus
-from hanvec.models import model_named
+from hanvec.models import MODELS
+from hanvec.models.compatibility import check_compatible, options_in_effect
+from hanvec.models.prototypes import DEAD_SHARE, census, rank_prototypes
 from hanvec.models.selection import Selection, select_whole_words
-from hanvec.models.table import build_table, compose_words
-from hanvec.reporting import Reporter
-from hanvec.settings import Settings, Training, Words
+from hanvec.models.table import build_table
+from hanvec.reporting import Reporter, counted
+from hanvec.settings import FROM_CORPUS, Reading, Training, Words, sort_options
 from hanvec.storage.strings import StringTable
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.wordlists import read_rules
-from hanvec.training.driver import fit
+from hanvec.training.driver import Fitted
+from hanvec.training.objectives import fit
+from hanvec.training.rows import Inputs
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents, Learned
+from hanvec.workflows.pretrain import Characters, read_characters, train_characters
 
 
 def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
@@ -32,43 +37,80 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
     Raises:
         HanvecError: An option or the input is wrong, or training diverged.
     """
-    training, words, reading = Settings.from_options(options)
+    training, words, reading = sort_options(options, Training, Words, Reading)
+    check_compatible(training)
     training = replace(training, threads=training.thread_count)
-    model = model_named(training.model)
-    reporter = Reporter(quiet=quiet)
+    model, reporter = MODELS[training.model], Reporter(quiet=quiet)
     reader = CorpusReader(corpus, reading)
     rules = read_rules(words, reading)
+    characters: Characters = {}
+    if (source := training.pretrained_characters) not in (None, FROM_CORPUS):
+        encoding = reading.list_encoding or "utf-8"
+        characters = read_characters(str(source), training, rules.tokenizer, encoding)
 
     with build_corpus(reader, rules, words.min_count, training.thread_count, reporter) as coded:
         vocabulary = coded.vocabulary
         training = replace(training, epochs=training.epochs_for(len(coded.ids)))
         selection = select_whole_words(model, vocabulary, rules, detect_names=words.detect_names)
-        table, keys = build_table(model, vocabulary.words, selection.whole)
+        table, keys = build_table(
+            model,
+            vocabulary.words,
+            selection.whole,
+            training.clusters if model.clusters else 1,
+            concatenate=training.composition == "concat",
+        )
         _report(reporter, coded, selection, len(keys))
         if rules.tokenizer.dictionary and "raw" not in coded.kinds:
             reporter.say("The user dictionary had no raw text to segment. See --input.")
-        inputs, outputs, losses = fit(coded, table, training, reporter)
-        history = _history(training, words, coded) | {"losses": losses}
+        if source == FROM_CORPUS and keys:
+            characters = train_characters(coded, training, reporter)
+        spellings = enumerate(map(model.spelling, keys))
+        given = {unit: characters[text] for unit, text in spellings if text in characters}
+        if source is not None:
+            reporter.say(f"{len(given):,} of the {len(keys):,} character rows start pre-trained.")
+        fitted = fit(coded, Inputs(table, len(keys), given), training, reporter)
+        history = _history(training, words, coded) | {"losses": fitted.losses}
         del coded  # unmaps the corpus before the served matrix is made
 
-    learned = Learned(vocabulary.counts, selection.whole, StringTable.of(keys), inputs, outputs)
+    if fitted.uses is not None:
+        found = census(fitted.uses, training.clusters, growing=model.clusters == "growing")
+        history["clusters"] = found
+        reporter.say(
+            f"Of {counted(found['prototypes'], 'prototype')}, {found['dead']:,} are dead, with "
+            f"under {DEAD_SHARE:.0%} of their character's uses."
+        )
     contents = Contents.of(
         vocabulary.words,
-        compose_words(table, inputs),
+        fitted.served(),
         model=training.model,
         tokenizer=rules.tokenizer,
-        learned=learned,
+        learned=_learned(fitted, vocabulary, selection, keys, training),
         history=history,
     )
     return Vectors(contents)
 
 
+def _learned(
+    fitted: Fitted, vocabulary: Vocabulary, selection: Selection, keys: list[str], run: Training
+) -> Learned:
+    """Gather what the model keeps. This reorders the rows of clusters in place."""
+    inputs, words, choices = fitted.inputs, len(vocabulary.words), None
+    if fitted.uses is not None:
+        rows, keys, choices = rank_prototypes(fitted.table, keys, fitted.uses, run.clusters)
+        inputs[words : words + len(rows)] = inputs[words + rows]
+        inputs = inputs[: words + len(rows)]
+    parts = inputs, fitted.outputs, fitted.nodes, fitted.biases, choices
+    return Learned(vocabulary.counts, selection.whole, StringTable.of(keys), *parts)
+
+
 def _history(training: Training, words: Words, corpus: Corpus) -> dict[str, Any]:
     """Say how a model was made. Models get shared, so no path is kept."""
+    if training.pretrained_characters not in (None, FROM_CORPUS):
+        training = replace(training, pretrained_characters="file")
     choice = {"min_count": words.min_count, "detect_names": words.detect_names}
     return {
         "hanvec_version": __version__,
-        "training": asdict(training) | choice,
+        "training": options_in_effect(training) | choice,
         "corpus": {
             "input": corpus.kinds,
             "tokens": corpus.tokens,

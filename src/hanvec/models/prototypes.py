@@ -1,0 +1,55 @@
+"""Naming, ordering and judging the clusters of a trained table."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hanvec.arrays import Counts, Ids
+from hanvec.models.model import cluster_key
+from hanvec.models.table import SHARED, RowTable
+
+DEAD_SHARE = 0.01  # a prototype with less of its unit's uses is dead
+
+
+class Choices(NamedTuple):
+    """What the contexts chose. Word i mostly chose `units[starts[i] : starts[i + 1]]`."""
+
+    uses: Counts  # for each unit
+    starts: Counts
+    units: Ids
+
+
+class Ranked(NamedTuple):
+    """The prototypes that were trained, each unit's by falling use."""
+
+    rows: Counts  # among the rows after the words'
+    keys: list[str]
+    choices: Choices
+
+
+def rank_prototypes(table: RowTable, keys: list[str], uses: Counts, clusters: int) -> Ranked:
+    """Order the prototypes, and leave out those never chosen, which are still noise."""
+    words = len(table.starts) - 1
+    most_chosen = table.entries["row"][table.entries["part"] == SHARED] - words
+    ranked = np.lexsort((-uses, np.arange(len(uses)) // clusters))
+    rows = ranked[(uses[ranked] > 0) | np.isin(ranked, most_chosen)]
+    units = rows // clusters
+    ranks = 1 + np.arange(len(rows)) - np.searchsorted(units, units)
+    new_row = np.zeros(len(uses), np.int32)
+    new_row[rows] = np.arange(len(rows))
+    choices = Choices(uses[rows], table.starts - np.arange(words + 1), new_row[most_chosen])
+    names = [cluster_key(keys[row], rank) for row, rank in zip(rows, ranks, strict=True)]
+    return Ranked(rows, names, choices)
+
+
+def census(uses: Counts, clusters: int, *, growing: bool) -> dict[str, int]:
+    """Count the prototypes and the dead ones. One that never opened is neither."""
+    by_unit = uses.reshape(-1, clusters)
+    exists = by_unit > 0 if growing else np.ones(by_unit.shape, bool)
+    totals = by_unit.sum(axis=1, keepdims=True)
+    dead = exists & ((by_unit == 0) | (by_unit < DEAD_SHARE * totals))
+    return {
+        "prototypes": int(exists.sum()),
+        "dead": int(dead.sum()),
+        "never_chosen": int((exists & (by_unit == 0)).sum()),
+    }

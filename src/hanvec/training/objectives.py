@@ -1,0 +1,15 @@
+"""Each objective's way to train a table."""
+
+from hanvec.corpus import Corpus
+from hanvec.reporting import Reporter
+from hanvec.settings import Training
+from hanvec.training import glove, prediction
+from hanvec.training.driver import Fitted
+from hanvec.training.rows import Inputs
+
+_OBJECTIVES = {"skipgram": prediction.fit, "cbow": prediction.fit, "glove": glove.fit}
+
+
+def fit(corpus: Corpus, inputs: Inputs, settings: Training, reporter: Reporter) -> Fitted:
+    """Train a table's rows on a corpus."""
+    return _OBJECTIVES[settings.objective](corpus, inputs, settings, reporter)

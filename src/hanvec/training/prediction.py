@@ -1,0 +1,102 @@
+"""A run of skip-gram or CBOW, by negative sampling, hierarchical softmax or both."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from hanvec.corpus import Corpus
+from hanvec.models import MODELS
+from hanvec.reporting import Reporter
+from hanvec.settings import Training
+from hanvec.training import clusters
+from hanvec.training.driver import Fitted, run_chunks
+from hanvec.training.hot import borrowed, count_hot_nodes
+from hanvec.training.huffman import huffman_paths, no_paths
+from hanvec.training.jit import Caller, compiler, directly
+from hanvec.training.losses import Tally
+from hanvec.training.ring import make_ring
+from hanvec.training.rows import Inputs, initial_weights, unpadded
+from hanvec.training.sampling import draw_plan, empty_plan, make_sampler, most_outputs
+from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
+from hanvec.training.window import make_window, train_plan
+
+MARGIN_IN_WINDOWS = 4  # subsampling stretches a window over more of the text
+START_LIMIT = 1.0  # gensim's; word2vec's is half of it
+
+
+def fit(corpus: Corpus, inputs: Inputs, settings: Training, reporter: Reporter) -> Fitted:
+    """Train a table's rows to predict the words of a corpus."""
+    run = _Run(corpus, inputs, settings)
+    _Worker(run, 0, compiler(reporter))(EMPTY_CHUNK)
+    total = run.schedule.epochs * int(corpus.vocabulary.counts.sum())
+    with reporter.meter("Training", total) as meter:
+        losses = run_chunks(run.schedule, partial(_Worker, run), run.weights, meter)
+    all_outputs = unpadded(run.weights.outputs[: run.first_copy], settings.dim)
+    outputs, nodes = np.split(all_outputs, [run.first_node])
+    return Fitted(
+        run.clusters.most_chosen if run.clusters else inputs.table,
+        unpadded(run.weights.inputs, settings.dim),
+        losses,
+        outputs if settings.negative else None,
+        nodes if settings.hs else None,
+        uses=run.clusters.row_uses[len(run.table.starts) - 1 :] if run.clusters else None,
+    )
+
+
+class _Run:
+    """What the threads of one run share."""
+
+    def __init__(self, corpus: Corpus, inputs: Inputs, settings: Training) -> None:
+        counts, negative = corpus.vocabulary.counts, settings.negative
+        self.ids, self.table, self.settings = corpus.ids, inputs.table, settings
+        self.sampler = make_sampler(counts, settings.sample)
+        self.first_node = len(counts) if negative else 0
+        self.paths = (
+            huffman_paths(counts, self.first_node) if settings.hs else no_paths(len(counts))
+        )
+        steps = counts * (self.sampler.keep + 1.0) / 2**32  # in an epoch
+        depth = np.average(np.diff(self.paths.starts), weights=steps)
+        self.mean_outputs = (negative and 1 + negative) + float(depth)
+        self.most_outputs = most_outputs(negative, self.paths)
+        self.window = make_window(settings, len(counts), self.mean_outputs)
+        work = settings.dim * (settings.window + 1) * max(round(self.mean_outputs), 1)
+        self.schedule = Schedule.of(settings, len(self.ids), len(self.ids), work)
+        steps *= self.schedule.chunk_length / len(self.ids)
+        self.hot_nodes = count_hot_nodes(self.paths, steps) if settings.thread_count > 1 else 0
+        self.first_copy = self.first_node + (len(counts) - 1) * settings.hs
+        outputs = self.first_copy + settings.thread_count * self.hot_nodes
+        self.weights = initial_weights(inputs, outputs, settings, START_LIMIT)
+        self.clusters = None
+        if kind := MODELS[settings.model].clusters:
+            self.clusters = clusters.make_clusters(inputs, settings, growing=kind == "growing")
+
+
+class _Worker:
+    """One thread's scratch space, and its calls to the kernels."""
+
+    def __init__(self, run: _Run, thread: int, call: Caller = directly) -> None:
+        self._run, self._call, settings = run, call, run.settings
+        self._margin = MARGIN_IN_WINDOWS * settings.window
+        self._plan = empty_plan(run.schedule.chunk_length + 2 * self._margin, run.most_outputs)
+        self._ring = make_ring(settings.window, settings.dim, run.most_outputs)
+        self._context = clusters.make_context(settings.window, settings.dim)
+        first, copy = run.first_node, run.first_copy + thread * run.hot_nodes
+        self._paths = run.paths._replace(hot_end=first + run.hot_nodes, hot_shift=copy - first)
+        self._hot = [run.weights.outputs["floats"][at:][: run.hot_nodes] for at in (first, copy)]
+
+    def __call__(self, chunk: Chunk) -> Tally:
+        run, call, plan, table = self._run, self._call, self._plan, self._run.table
+        text = run.ids, chunk.start, chunk.stop, self._margin
+        rules = run.sampler, run.settings.window, run.settings.negative, self._paths
+        length = call(draw_plan, *text, *rules, chunk.key, plan)
+        if run.clusters:
+            table = clusters.empty_choices(table, plan.words[:length])
+            state = run.clusters, run.weights.inputs, self._context
+            call(clusters.choose_prototypes, plan, *state, table)
+            plan = plan._replace(words=np.arange(length, dtype=np.int32))
+        with borrowed(self._hot[0], self._hot[1], run.settings.thread_count):
+            loss, predictions = call(
+                train_plan, plan, length, table, run.weights, self._ring, run.window, chunk.rates
+            )
+        return Tally(loss, predictions * run.mean_outputs * math.log(2), predictions)

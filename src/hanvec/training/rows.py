@@ -1,0 +1,98 @@
+"""The rows that are learned: how they start, how a word is read from them, and how they end."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from hanvec.arrays import Floats, Ids
+from hanvec.models.table import OWN, SHARED, RowTable
+from hanvec.settings import Training
+from hanvec.training.jit import inlined
+from hanvec.training.simd import Row, Rows, aligned_rows, prefetch, registers, row, splat, width
+
+_ROWS_AT_ONCE = 4096
+
+
+class Weights(NamedTuple):
+    """What is learned. Threads share it without locks: a lost update now and then does no harm."""
+
+    inputs: Rows  # the rows of the RowTable
+    outputs: Rows  # one for each word, each node of the tree, or both in that order
+    masks: Rows  # for each part of a word: 1 in the columns that its rows may fill
+
+
+class Inputs(NamedTuple):
+    """What a model gives an objective to train."""
+
+    table: RowTable
+    units: int  # the rows after the words'
+    given: Mapping[int, Floats]  # for some of those, what to add to their random start
+
+
+def part_masks(dim: int, first_unit_column: int) -> Rows:
+    """Give units the columns from the first on, and words those before it, or all if none are."""
+    masks = aligned_rows(2, dim)
+    masks["floats"][OWN, : first_unit_column or dim] = 1
+    masks["floats"][SHARED, first_unit_column:dim] = 1
+    return masks
+
+
+def fill_at_random(rows: Rows, dim: int, limit: float, random: np.random.Generator) -> None:
+    """Draw each value uniformly from within ±limit/dim."""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        block = rows["floats"][start : start + _ROWS_AT_ONCE, :dim]
+        block[:] = (2 * random.random(block.shape, np.float32) - 1) * limit / dim
+
+
+def initial_weights(inputs: Inputs, outputs: int, settings: Training, limit: float) -> Weights:
+    """Start the inputs at random, within ±limit/dim, and the outputs at zero."""
+    dim, first, words = settings.dim, settings.first_unit_column, len(inputs.table.starts) - 1
+    rows, masks = aligned_rows(words + inputs.units, dim), part_masks(dim, first)
+    fill_at_random(rows, dim, limit, np.random.default_rng([settings.seed, 0]))
+    own, shared = np.split(rows["floats"], [words])
+    own *= masks["floats"][OWN]
+    shared *= masks["floats"][SHARED]
+    for unit, vector in inputs.given.items():
+        shared[unit, first:dim] += vector  # the noise stays, so that equal clusters can part
+    return Weights(rows, aligned_rows(outputs, dim), masks)
+
+
+def unpadded(rows: Rows, dim: int) -> Floats:
+    """Close up the padding in place, so that a table is never in memory twice."""
+    padded = rows["floats"]
+    tight: Floats = padded.reshape(-1)[: len(rows) * dim].reshape(len(rows), dim)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        tight[start : start + _ROWS_AT_ONCE] = padded[start : start + _ROWS_AT_ONCE, :dim].copy()
+    return tight
+
+
+@inlined
+def compose(target: Row, word: int, table: RowTable, rows: Rows) -> None:
+    """Set `target` to a word's vector."""
+    vector = registers(width(rows), splat(0))
+    for index in range(table.starts[word], table.starts[word + 1]):
+        entry = table.entries[index]
+        source, weight = row(rows, entry.row), entry.read
+        for k in range(width(rows)):
+            vector[k] += weight * source[k]
+    for k in range(width(rows)):
+        target[k] = vector[k]
+
+
+@inlined
+def fetch_row(rows: Rows, index: int) -> None:
+    """Start fetching a whole row."""
+    for k in range(width(rows)):
+        prefetch(row(rows, index), k)
+
+
+@inlined
+def fetch_ahead(words: Ids, entering: int, table: RowTable, rows: Rows) -> None:
+    """Prefetch for the words about to enter. Each look-up needs the one before, so they overlap."""
+    last = len(words) - 1
+    prefetch(table.starts, words[min(entering + 6, last)])
+    prefetch(table.entries, table.starts[words[min(entering + 4, last)]])
+    word = words[min(entering + 2, last)]
+    for index in range(table.starts[word], table.starts[word + 1]):
+        fetch_row(rows, table.entries[index].row)
