@@ -45,7 +45,7 @@ def test_a_reproduction_is_written_resumed_and_guarded(stand_ins, tmp_path):
     clustered = hanvec.load(folder / "models/cwe+l-cbow")
     facts, scores = clustered.info(), hanvec.evaluate(clustered, "wordsim-296")
     assert (
-        f"| {100 * scores.spearman_covered:.1f} (64.5) | {100 * scores.spearman:.1f} (63.6) |"
+        f"| {100 * scores.spearman_covered:.1f} (64.53) | {100 * scores.spearman:.1f} (63.58) |"
         in report
     )
     assert f"| CWE+L | (W + L C) T | {(facts['words'] + facts['units']) * 16:,} |" in report

@@ -119,7 +119,7 @@ def claims_table(claims: list[Claim]) -> Table:
 
 
 def _beside(ours: Iterable[float | None], published: Iterable[float]) -> list[str]:
-    return [f"{percent(a)} ({b:.1f})" for a, b in zip(ours, published, strict=True)]
+    return [f"{percent(a)} ({b:.2f})" for a, b in zip(ours, published, strict=True)]
 
 
 def _costs(findings: Findings) -> Table:
@@ -128,7 +128,7 @@ def _costs(findings: Findings) -> Table:
         model = findings.whole[system]
         times = ["n/a", "n/a"]
         if model.seconds and base:
-            times = [f"{model.seconds:,.0f} s", f"{model.seconds / base:.2f}"]
+            times = [f"{model.seconds:,.1f} s", f"{model.seconds / base:.2f}"]
         rows.append([system.label, formula, f"{model.parameters:,}", *times])
     return Table(["Model", "The paper's formula", "Parameters", "Time", "Times CBOW's"], rows)
 
