@@ -5,56 +5,75 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from common import HANVEC, SETTINGS, THREADS, flags, measure, record
 
 # corpus_file is gensim's fastest path. The rates are word2vec's.
 GENSIM = """
 from gensim.models import Word2Vec
+sg = int({objective!r} == "skipgram")
 Word2Vec(
-    corpus_file={corpus!r}, sg={sg}, alpha=0.025 if {sg} else 0.05, workers={threads},
+    corpus_file={corpus!r}, sg=sg, alpha=0.025 if sg else 0.05, workers={threads}, hs=int({hs}),
     vector_size={dim}, window={window}, negative={negative}, sample={sample},
     min_count={min_count}, epochs={epochs},
 ).wv.save({output!r})
 """
+Options = dict[str, Any]
+# For each run of gensim: its options, and how each run of hanvec beside it differs.
+CASES: dict[str, tuple[Options, list[Options]]] = {
+    "cbow": ({"objective": "cbow"}, [{"model": "cwe+p"}, {"model": "cwe+l"}]),
+    "skipgram": (
+        {"objective": "skipgram"},
+        [{"model": "cwe+p"}, {"model": "word", "objective": "glove"}],
+    ),
+    **{
+        f"{objective}-{name}": (
+            {"objective": objective, "hs": True, "negative": negative},
+            [{"model": "word"}],
+        )
+        for name, negative in (("hs", 0), ("hs-and-negative", SETTINGS["negative"]))
+        for objective in ("cbow", "skipgram")
+    },
+}
+GLOVE_EPOCHS = 3  # for each of gensim's
 
 
-def compare(corpus: Path, objective: str, options: dict[str, float], scratch: Path) -> None:
+def compare(corpus: Path, case: str, epochs: int, scratch: Path) -> None:
     """Run hanvec on both sides of gensim, so that a drift in the machine's speed hits both."""
-    ours = [*HANVEC, "train", corpus, "-q", "-o", scratch / "model", "--overwrite"]
-    ours += flags(options | {"model": "cwe+p", "objective": objective})
-    peer = {
-        "corpus": str(corpus),
-        "sg": int(objective == "skipgram"),
-        "output": str(scratch / "kv"),
-    }
-    commands = {"hanvec": ours, "gensim": [sys.executable, "-c", GENSIM.format(**options, **peer)]}
-    case = {"corpus": corpus.name, "objective": objective, "epochs": options["epochs"]}
-    seconds: dict[str, list[float]] = {"hanvec": [], "gensim": []}
-    for system in ("hanvec", "gensim", "hanvec"):
+    shared, variants = CASES[case]
+    options = SETTINGS | {"epochs": epochs, "threads": THREADS, "hs": False} | shared
+    peer = GENSIM.format(**options, corpus=str(corpus), output=str(scratch / "kv"))
+    commands, warm = {"gensim": [sys.executable, "-c", peer]}, scratch / "warm.txt"
+    warm.write_text("人 人民\n" * 100, encoding="utf-8")
+    for variant in variants:
+        passes = epochs * (GLOVE_EPOCHS if variant.get("objective") == "glove" else 1)
+        train = [*HANVEC, "train", "-q", "-o", scratch / "model", "--overwrite"]
+        train += flags(options | variant | {"epochs": passes})
+        measure([*train, warm])
+        commands[" ".join(variant.values())] = [*train, corpus]
+    _, *ours = commands
+    facts = {"corpus": corpus.name, "case": case, "epochs": epochs}
+    seconds: dict[str, list[float]] = {system: [] for system in commands}
+    for system in (*ours, "gensim", *ours):
         cost = measure(commands[system])
         seconds[system].append(cost.seconds)
-        record("speed", case | {"system": system} | cost._asdict())
-    ratio = seconds["gensim"][0] / statistics.mean(seconds["hanvec"])
-    record("speed", case | {"times_gensim": round(ratio, 2)})
+        record("speed", facts | {"system": system} | cost._asdict())
+    for system in ours:
+        ratio = seconds["gensim"][0] / statistics.mean(seconds[system])
+        record("speed", facts | {"system": system, "times_gensim": round(ratio, 2)})
 
 
 def main() -> None:
-    """Compare the two objectives."""
+    """Run the chosen cases."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="segmented UTF-8 text, not compressed")
-    parser.add_argument("--objective", nargs="+", default=["cbow", "skipgram"])
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--epochs", type=int, default=SETTINGS["epochs"])
     arguments = parser.parse_args()
-    options = SETTINGS | {"epochs": arguments.epochs, "threads": THREADS}
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        (scratch / "warm.txt").write_text("a b\n" * 100, encoding="utf-8")
-        measure(
-            [*HANVEC, "train", scratch / "warm.txt", "-q", "-o", scratch / "model", *flags(options)]
-        )
-        for objective in arguments.objective:
-            compare(arguments.corpus, objective, options, scratch)
+        for case in arguments.cases:
+            compare(arguments.corpus, case, arguments.epochs, Path(folder))
 
 
 if __name__ == "__main__":
