@@ -41,12 +41,13 @@ class Clusters(NamedTuple):
     most_chosen: RowTable  # the table, with each entry at the prototype that it chose most
     uses: Counts  # for each entry and prototype
     row_uses: Counts
-    checked: Counts  # row_uses at the last check for starved prototypes
+    checked: Counts  # row_uses at the last two checks for starved prototypes
 
 
 def make_clusters(inputs: Inputs, settings: Training, *, growing: bool) -> Clusters:
     """Start with nothing chosen."""
     starts, entries = inputs.table
+    rows = len(starts) - 1 + inputs.units
     return Clusters(
         settings.window,
         growing,
@@ -55,8 +56,8 @@ def make_clusters(inputs: Inputs, settings: Training, *, growing: bool) -> Clust
         entries["row"].copy(),
         RowTable(starts, entries.copy()),
         np.zeros((len(entries), settings.clusters), np.int64),
-        np.zeros(len(starts) - 1 + inputs.units, np.int64),
-        np.zeros(len(starts) - 1 + inputs.units, np.int64),
+        np.zeros(rows, np.int64),
+        np.zeros((2, rows), np.int64),
     )
 
 
@@ -195,14 +196,16 @@ def _revive_starved(first: int, clusters: Clusters, rows: Rows) -> None:
         uses += clusters.row_uses[prototype]
     if uses < FIRST_CHECK or uses & (uses - 1):
         return
-    recent, busiest = clusters.checked, first
+    # Checks take turns with two records, so two threads that make the same one find the same.
+    turn = int(uses % 3 == 1)
+    now, before, busiest = clusters.row_uses, clusters.checked[turn], first
     for prototype in range(first, first + count):
-        recent[prototype] = clusters.row_uses[prototype] - recent[prototype]
-        busiest = prototype if recent[prototype] > recent[busiest] else busiest
+        if now[prototype] - before[prototype] > now[busiest] - before[busiest]:
+            busiest = prototype
     for prototype in range(first, first + count):
-        if recent[prototype] * count < STARVED * uses / 2:
+        if (now[prototype] - before[prototype]) * count < STARVED * uses / 2:
             _split(busiest, prototype, uses, rows)
-        clusters.checked[prototype] = clusters.row_uses[prototype]
+        clusters.checked[1 - turn, prototype] = now[prototype]
 
 
 @inlined
