@@ -26,7 +26,7 @@ def timed(job: Callable[[], Any], runs: int = 3) -> tuple[float, Any]:
 
 
 def main() -> None:
-    """hanvec computes both methods and their intervals, and gensim 3CosAdd alone."""
+    """Hanvec computes both methods and their intervals, and gensim 3CosAdd alone."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
     parser.add_argument("benchmarks", nargs="*", default=["cwe-analogy"])

@@ -9,7 +9,6 @@ from common import SETTINGS, THREADS, record
 import hanvec
 from hanvec.datasets import BENCHMARKS
 
-
 CASES = {
     "word-skipgram": {"model": "word", "objective": "skipgram"},
     "word-skipgram-0.025": {"model": "word", "objective": "skipgram", "lr": 0.025},

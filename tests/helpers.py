@@ -39,7 +39,7 @@ def topical_sentences(count=1500, strays=0):
     return [words + random.choice(np.ravel(topics), strays).tolist() for words in sentences]
 
 
-def planted_senses(senses=2, seed=0, words=("花",)):
+def planted_senses(senses=2, seed=0, words=("花",), shares=None):
     """Sentences on six topics. In the first few, some hold an ambiguous word at place 4.
 
     Returns the sentences, and the (sentence, topic) pairs that hold such a word.
@@ -50,7 +50,7 @@ def planted_senses(senses=2, seed=0, words=("花",)):
     sentences, planted = [], []
     for _ in range(4000):
         is_planted = random.random() < 0.3
-        topic = int(random.integers(senses if is_planted else 6))
+        topic = int(random.choice(senses, p=shares) if is_planted else random.integers(6))
         pool = topics[topic] + common
         sentences.append([pool[i] for i in random.integers(len(pool), size=10)])
         if is_planted:

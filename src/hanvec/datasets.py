@@ -80,7 +80,7 @@ def fetch(dataset: Dataset) -> Path:
         _download(url, dataset.sha256, path)
     except OSError as error:  # the errors of requests too
         status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"HTTP status {status}" if status else error.strerror or "no connection"
+        cause = f"HTTP status {status}" if status else error.strerror or "the connection failed"
         raise InputError(_by_hand(path, url, cause)) from error
     return path
 
@@ -94,6 +94,7 @@ def _cache_folder() -> Path:
 def _download(url: str, sha256: str, path: Path) -> None:
     import pooch
 
+    pooch.get_logger().setLevel("WARNING")  # it would write past --quiet
     downloader = pooch.HTTPDownloader(timeout=SECONDS_TO_WAIT)
     try:
         pooch.retrieve(url, f"sha256:{sha256}", path.name, path.parent, downloader=downloader)

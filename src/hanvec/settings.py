@@ -182,6 +182,7 @@ class Training(_Options):
         clusters: The prototypes that context chooses among. For cwe+n, the most that may open.
         cluster_threshold: cwe+n opens a prototype when no cosine with the context reaches this.
         x_max: GloVe gives full weight to pairs with at least this count.
+        add_outputs: GloVe adds each word's output row to its vector.
         memory: The megabytes that GloVe's counting may use. The rest goes to temporary files.
     """
 
@@ -201,6 +202,7 @@ class Training(_Options):
     clusters: Annotated[int, Between(1, 32)] = 3
     cluster_threshold: Annotated[float, Between(-1, 1)] = 0.5
     x_max: Annotated[float, Between(1, 10**9)] = 10.0
+    add_outputs: bool = True
     memory: Annotated[int, Between(1, 10**7)] = 512
 
     def epochs_for(self, tokens: int) -> int:

@@ -66,8 +66,10 @@ def test_models_are_compared_on_the_items_that_all_cover(folder):
     assert questions["off", "3CosMul"].verdict == "worse"
 
 
-def test_a_handful_of_items_decides_nothing(folder, tmp_path):
-    few = write(tmp_path / "few", "词0 词1 词150 词151\n词2 词3 词100 词101\n")
+def test_many_questions_about_one_pair_decide_nothing(folder, tmp_path):
+    few = write(
+        tmp_path / "few", "".join(f"词{a} 词{a + 1} 词150 词151\n" for a in range(0, 80, 2))
+    )
     assert {each.verdict for each in scores(folder, "true", "off", benchmark=few).values()} == {
         None,
         "unclear",

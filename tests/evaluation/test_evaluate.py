@@ -25,6 +25,17 @@ def test_pair_files(name):
         ("词语相似度\nword1,word2,score\n", '"{}","{}",{}'),
         ("a;b;score\n", "{};{};{},5"),
         ("", "{} {} {} 4 4 4 "),
+        ("我的测试集 2024\nleft,right,rating\n", "{},{},{}"),
+        ("My test set\n", "{} {} {}"),
+        ("WordSim subset 353\n", "{} {} {}"),
+        ("0,1,2\n", "{},{},{}"),
+        ("", "{}，{}，{}"),
+        ("：名词\n", "{}\t\t{}\t\t{} # checked"),
+        ('"a" "b" "score"\n', '"1" "{}" "{}" {}'),
+        (",word1,word2,score\n", "0,{},{},{}"),
+        ("w1,w2,rater 1 score,Human (mean)\n", "{},{},1,{}"),
+        ("word1\tword2\tPOS\tSimLex999\tSD(SimLex)\n", "{}\t{}\tN\t{}\t1"),
+        ("分数,词1,词2\n", "{2},{0},{1}"),
         ("", "{}\u3000{}\u3000{}"),
     ],
 )
@@ -45,11 +56,32 @@ def test_pair_files_as_people_save_them(tmp_path, head, row):
         ("1,猫,狗,9\n2,猫,鱼,3\n", "line 1: expected two words and then a score"),
         (": s\na b c\na b c d\n", "line 2"),
         ("", "no benchmark"),
+        ("分析\t研究\t7..5\n猫\t狗\t1\n猫\t鱼\t2\n", "line 1"),
+        ("词典\t字典\tN/A\n猫\t狗\t1\n猫\t鱼\t2\n", "line 1"),
+        ("部分\t分数\t\n猫\t狗\t1\n猫\t鱼\t2\n", "line 1"),
+        ("男 女 父\n男 女 父 母\n", "line 1"),
     ],
 )
 def test_bad_benchmarks(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         hanvec.evaluate(PLAIN, write(tmp_path / "b.txt", content))
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "词语1 词语2 词语3 词语4",
+        "A,B,C,answer",
+        "Chinese word analogy test",
+        "类比 测试\n：家",
+        "我的题",
+    ],
+)
+def test_an_analogy_files_title_or_header_is_no_question(tmp_path, head):
+    result = hanvec.evaluate(
+        PLAIN, write(tmp_path / "q", f"{head}\n" + "小猫 小狗 院子 河马\n" * 2)
+    )
+    assert (result.questions, result.missing) == (2, ["河马"])
 
 
 def test_unseen_words_are_composed_and_unknown_ones_score_zero(tmp_path, topical):

@@ -38,6 +38,21 @@ def test_planted_senses_separate(senses, words, options, model, objective):
     assert purity(vectors, planted) > 0.9
 
 
+@pytest.mark.parametrize("model", ["cwe+l", "cwe+n"])
+def test_a_rare_sense_keeps_its_prototype(model):
+    sentences, planted = planted_senses(shares=[0.95, 0.05])
+    vectors = train_planted(sentences, model=model, clusters=2)
+    assert purity(vectors, planted) > 0.99
+    assert [each.dead for each in vectors.prototypes("花")] == [False, False]
+
+
+def test_prototypes_that_have_not_parted_are_dead():
+    vectors = train([["猫", "狗", "鱼"]] * 400, model="cwe+l", lr=1e-9, sample=0, dim=200)
+    _, *copies = vectors.prototypes("猫")
+    assert any(each.share > 0.01 for each in copies)
+    assert all(each.dead for each in copies)
+
+
 @pytest.fixture(scope="module")
 def planted():
     return planted_senses()

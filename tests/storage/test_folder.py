@@ -38,6 +38,20 @@ def test_a_model_stored_in_format_1_still_opens():
     assert vectors["猫猫"] == pytest.approx([-1.1569238, 0.3005098, -0.3814319, 0.6884607])
     assert vectors.embed(["猫狗在"])[0] == pytest.approx(vectors["猫狗"])
     assert (vectors.info()["whole_words"], vectors.info()["text"]["fold_case"]) == (2, True)
+    assert vectors.prototypes("猫")[0].words == ["小猫"]
+    assert (vectors.in_context(["小猫"])[0].vector == vectors["小猫"]).all()
+
+
+def test_a_model_stored_in_format_2_still_opens():
+    """Nor this one, which has clusters, a tree and concatenation."""
+    vectors = hanvec.load(DATA / "model_format_2")
+    assert vectors["小猫"] == pytest.approx(
+        [0.3567824, -1.5595572, -1.0748324, 0.8306476], abs=1e-6
+    )
+    assert vectors["猫狗"] == pytest.approx([0.1728679, -1.1066247, -0.5288131, 0.404453], abs=1e-6)
+    assert [each.key for each in vectors.prototypes("小")] == ["小/b#1", "小/b#2"]
+    assert vectors.in_context("小猫喜欢吃鱼")[0].prototypes == ["小/b#2", "猫/e#2"]
+    assert vectors.contents.learned.node_rows.shape == (9, 4)
 
 
 def test_the_folder_is_json_and_safetensors(topical, model):

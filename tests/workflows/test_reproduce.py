@@ -10,7 +10,7 @@ from helpers import TOPICS, run, topical_sentences, write
 
 import hanvec
 from hanvec.datasets import BENCHMARKS, WORD_LISTS
-from hanvec.errors import OutputError
+from hanvec.errors import InputError, OutputError
 from hanvec.evaluation.comparison import Score
 from hanvec.workflows.reproduce import paper
 from hanvec.workflows.reproduce.claims import Claim
@@ -40,6 +40,8 @@ def stand_ins(monkeypatch):
 
 def test_a_reproduction_is_written_resumed_and_guarded(stand_ins, tmp_path):
     folder = tmp_path / "out"
+    with pytest.raises(InputError, match="the corpus: fewer than two words occur 99999 times"):
+        hanvec.reproduce(CORPUS, folder, **OPTIONS, min_count=99_999)
     report = hanvec.reproduce(iter(CORPUS), folder, **OPTIONS).read_text(encoding="utf-8")
     assert (folder / "figure4.png").read_bytes().startswith(b"\x89PNG")
     clustered = hanvec.load(folder / "models/cwe+l-cbow")
@@ -55,6 +57,7 @@ def test_a_reproduction_is_written_resumed_and_guarded(stand_ins, tmp_path):
         25_000,
         2500,
     )
+    assert facts["text"]["fold_width"]
     assert (facts["training"]["hs"], facts["training"]["negative"]) == (True, 10)
     assert hanvec.load(folder / "models/characters").info()["corpus"]["tokens"] == 50_000
     results = json.loads((folder / "results.json").read_bytes())
@@ -70,9 +73,9 @@ def test_a_reproduction_is_written_resumed_and_guarded(stand_ins, tmp_path):
     assert hanvec.reproduce(CORPUS, folder, **OPTIONS).read_text(encoding="utf-8") == report
     assert [name for name, time in stamps().items() if time != before[name]] == ["cwe-glove"]
 
-    with pytest.raises(OutputError, match="differs in: corpus"):
+    with pytest.raises(OutputError, match="from another corpus"):
         hanvec.reproduce(CORPUS[::-1], folder, **OPTIONS)
-    with pytest.raises(OutputError, match="differs in: dim"):
+    with pytest.raises(OutputError, match="with --dim 16"):
         hanvec.reproduce(CORPUS, folder, **OPTIONS | {"dim": 8})
 
 
@@ -94,7 +97,7 @@ def test_the_command_fails_before_it_trains(tmp_path):
     [
         (["better", "better"], "Holds"),
         (["better", "unclear"], "Holds in part"),
-        (["better", "worse"], "Holds in part"),
+        (["better", "worse"], "Does not hold"),
         (["unclear", None], "Not shown"),
         (["unclear", "worse"], "Does not hold"),
     ],

@@ -58,9 +58,17 @@ def test_every_loss_learns_the_topics_and_survives_saving(tmp_path, options, thr
         assert vectors.most_similar("货车", topn=1)[0][0] in TOPICS["vehicles"]
 
 
+def test_glove_serves_the_sum_of_its_two_sides_unless_told_not_to():
+    both, inputs = (
+        train(topical_sentences(30), objective="glove", add_outputs=add) for add in (True, False)
+    )
+    assert both.matrix == pytest.approx(inputs.matrix + inputs.contents.learned.output_rows)
+
+
 def test_threads_share_what_they_learn_at_the_top_of_the_tree():
     alone, together = (
-        train(topical_sentences(), hs=True, negative=0, sample=0, threads=n) for n in (1, 4)
+        train(topical_sentences(), hs=True, negative=0, sample=0, epochs=20, threads=n)
+        for n in (1, 4)
     )
     assert together.info()["losses"][-1] == pytest.approx(alone.info()["losses"][-1], rel=0.1)
     assert np.linalg.norm(together.contents.learned.node_rows[0]) > 0.1

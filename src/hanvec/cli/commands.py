@@ -195,7 +195,7 @@ def compare(
     """Score several models, and test each one's difference from the first.
 
     Args:
-        models: Two or more folders or vector files.
+        models: Two or more folders or vector files, before any -b.
         format: The form of the table. CSV and JSON have every figure, unscaled.
     """
     from hanvec.cli.scores import show_comparison

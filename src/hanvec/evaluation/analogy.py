@@ -137,7 +137,8 @@ def _unbeaten(matrix: Floats, ids: Counts) -> Flags:
     bars = [method(*with_d) for method in METHODS.values()]
     unbeaten = np.tile((ids[:, :3] != ids[:, 3:]).all(axis=1), (len(METHODS), 1))
     for first in range(0, len(matrix), CANDIDATES_IN_TILE):
-        live = np.flatnonzero(unbeaten.any(axis=0))
+        if not len(live := np.flatnonzero(unbeaten.any(axis=0))):
+            break
         needed, abc = np.unique(words[live, :3], return_inverse=True)
         s = _shifted(units[needed] @ unit_length(matrix[first : first + CANDIDATES_IN_TILE]).T)
         for start in range(0, len(live), QUESTIONS_IN_TILE):

@@ -22,6 +22,7 @@ class Estimate(NamedTuple):
 
     score: float | None
     resampled: np.ndarray
+    items: int
 
     @property
     def interval(self) -> Interval | None:
@@ -36,10 +37,10 @@ class Estimate(NamedTuple):
         """Return the paired difference from another model's estimate on the same items."""
         if self.score is None or other.score is None:
             return UNDEFINED
-        return Estimate(self.score - other.score, self.resampled - other.resampled)
+        return Estimate(self.score - other.score, self.resampled - other.resampled, self.items)
 
 
-UNDEFINED = Estimate(None, np.zeros(0))
+UNDEFINED = Estimate(None, np.zeros(0), 0)
 
 
 def estimate(statistic: Statistic, items: int) -> Estimate:
@@ -49,4 +50,4 @@ def estimate(statistic: Statistic, items: int) -> Estimate:
     random, batch = np.random.default_rng(0), _ITEMS_IN_BATCH // items + 1
     sizes = (min(batch, RESAMPLES - done) for done in range(0, RESAMPLES, batch))
     samples = (random.integers(items, size=(size, items)) for size in sizes)
-    return Estimate(score, np.concatenate([statistic(each) for each in samples]))
+    return Estimate(score, np.concatenate([statistic(each) for each in samples]), items)

@@ -59,7 +59,7 @@ def compare_marks(benchmark: str, marks: dict[str, Marks]) -> Iterator[Score]:
             _, own = measures[measure]
             gain = UNDEFINED if model == first else own.minus(base)
             covered = int(marks[model].covered.sum())
-            scores = own.score, own.interval, gain.score, gain.interval, _verdict(gain, items)
+            scores = own.score, own.interval, gain.score, gain.interval, _verdict(gain)
             yield Score(benchmark, measure, items, model, covered, *scores)
 
 
@@ -73,10 +73,10 @@ def _measures(marks: Marks, shared: np.ndarray) -> dict[str, tuple[int, Estimate
     }
 
 
-def _verdict(gain: Estimate, items: int) -> Verdict | None:
+def _verdict(gain: Estimate) -> Verdict | None:
     if (interval := gain.interval) is None:
         return None
-    if items < FEWEST_ITEMS or interval[0] <= 0 <= interval[1]:
+    if gain.items < FEWEST_ITEMS or interval[0] <= 0 <= interval[1]:
         return "unclear"
     return "better" if interval[0] > 0 else "worse"
 

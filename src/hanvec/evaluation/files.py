@@ -1,22 +1,25 @@
 """Reading a benchmark: word pairs with scores, or analogy questions."""
 
-import csv
-import math
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from hanvec.datasets import BENCHMARKS, fetch, name_in
 from hanvec.errors import InputError
+from hanvec.evaluation.rows import Row, number, read_rows, without_headings
 from hanvec.settings import StrPath
-from hanvec.text.files import STDIN, Decoding, read_lines
-from hanvec.text.folding import narrow
+from hanvec.text.files import STDIN
 
-# Only a line that reads like a title or header is passed over: anything else may be a bad row.
-_HEADING = re.compile(
-    r"word|term|score|sim|human|analog|词|分|相似|相关|类比|^(a b|w_?1)\b", re.IGNORECASE
-)
-_ANALOGY_HEADER = re.compile(r"a b c d|(word|w|词)_?[1a] .*", re.IGNORECASE)
+_INDEX_COLUMN = re.compile(r"|id|idx|index|no\.?|序号|编号", re.IGNORECASE)
+# What a header may call the score, best first.
+_SCORE_COLUMNS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"\b(mean|average|avg)\b|平均|均[分值]",
+        r"^sim|score|gold|[得评]分|分数|相[似关]度",
+    )
+]
 
 
 class Pair(NamedTuple):
@@ -42,12 +45,6 @@ class Benchmark(NamedTuple):
     questions: list[Question]
 
 
-class _Row(NamedTuple):
-    line: int
-    section: str
-    cells: list[str]
-
-
 def open_benchmark(given: StrPath, encoding: str = "utf-8") -> Benchmark:
     """Read a named benchmark, or the user's file."""
     if name := name_in(BENCHMARKS, given):
@@ -62,62 +59,51 @@ def open_benchmark(given: StrPath, encoding: str = "utf-8") -> Benchmark:
 
 
 def _read_benchmark(path: Path, encoding: str) -> Benchmark:
-    """Read `word word score` or `a b c d` rows, split by tabs, commas, semicolons or spaces."""
-    rows = _read_rows(path, encoding)
-    numeric = (any(_score(cell) is not None for cell in row.cells) for row in rows)
-    of_pairs = not any(row.section for row in rows) and 3 * sum(numeric) >= len(rows)
-    pairs, questions = list[Pair](), list[Question]()
-    for row in rows:
-        text, is_first = " ".join(row.cells), not (pairs or questions or row.section)
-        if (
-            of_pairs
-            and len(row.cells) > 2
-            and all(row.cells[:2])
-            and (score := _score(row.cells[2])) is not None
-        ):
-            pairs.append(Pair(row.cells[0], row.cells[1], score))
-        elif not of_pairs and len(row.cells) == 4 and all(row.cells):
-            if not (is_first and _ANALOGY_HEADER.fullmatch(text)):
-                questions.append(Question(row.section, tuple(row.cells)))
-        elif not (is_first and (len(row.cells) == 1 or _HEADING.search(text))):
-            form = "two words and then a score" if of_pairs else "four words"
-            problem = f"expected {form}, not {text!r:.80}. Mend it, or start it with #."
-            raise InputError.at(path, row.line, problem)
-    if not (pairs or questions):
+    if rows := read_rows(path, encoding):
+        # Four cells under a section's heading are a question, even if they are numbers.
+        maybe_pairs = (row for row in rows if not (row.section and len(row.cells) == 4))
+        scored = sum(any(number(cell) is not None for cell in row.cells) for row in maybe_pairs)
+        of_pairs = 3 * scored >= len(rows)
+        header, rows = without_headings(rows, of_pairs=of_pairs)
+    if not rows:
         raise InputError(
             f"{path}: this is no benchmark. Each line should hold two words and a score, or the "
             "four words of an analogy."
         )
-    return Benchmark(path.name, pairs, questions)
+    if of_pairs:
+        return Benchmark(path.name, list(_pairs(header, rows, path)), [])
+    return Benchmark(path.name, [], list(_questions(rows, path)))
 
 
-def _read_rows(path: Path, encoding: str) -> list[_Row]:
-    rows, section = [], ""
-    decoding = Decoding(encoding, advice="give --benchmark-encoding gb18030, big5 or utf-16")
-    for number, line in enumerate(map(str.strip, read_lines(path, decoding)), 1):
-        if line.startswith(":"):
-            section = line.strip(": \t,;")
-        elif not line.startswith("#") and (cells := _cells(line)):
-            rows.append(_Row(number, section, cells))
-    return rows
+def _pairs(header: list[str], rows: list[Row], path: Path) -> Iterator[Pair]:
+    columns = _columns(header, rows[0].cells)
+    for row in rows:
+        first, second, cell = (row.cells[i] if i < len(row.cells) else "" for i in columns)
+        if not (first and second) or (score := number(cell)) is None:
+            raise _bad_row(path, row, "two words and then a score, or a header that names them")
+        yield Pair(first, second, score)
 
 
-def _cells(line: str) -> list[str]:
-    """Split a line by the first delimiter that gives enough cells; drop empty ones at its end."""
-    for delimiter in "\t;,":
-        cells = [
-            cell.strip() for cell in next(csv.reader([line[:10_000]], delimiter=delimiter), [])
-        ]
-        if len(cells) >= 3:
-            while cells and not cells[-1]:
-                cells.pop()
-            return cells
-    return line.split()
+def _columns(header: list[str], cells: list[str]) -> list[int]:
+    """Find the two words and the score. They come first, unless a header says otherwise."""
+    if len(header) == len(cells) - 1 and cells[0].isdigit():  # R and pandas name no row numbers
+        header = ["", *header]
+    named = [i for i, name in enumerate(header) if not _INDEX_COLUMN.fullmatch(name)]
+    if len(header) != len(cells) or len(named) < 3:
+        return [0, 1, 2]
+    numeric = [i for i in named if number(cells[i]) is not None]
+    scores = (i for pattern in _SCORE_COLUMNS for i in numeric if pattern.search(header[i]))
+    score = next(scores, named[2])
+    return [*[i for i in named if i != score][:2], score]
 
 
-def _score(cell: str) -> float | None:
-    try:
-        score = float(narrow(cell).replace(",", "."))  # a comma left in a cell is a decimal comma
-    except ValueError:
-        return None
-    return score if math.isfinite(score) else None
+def _questions(rows: list[Row], path: Path) -> Iterator[Question]:
+    for row in rows:
+        if len(row.cells) != 4 or not all(row.cells):
+            raise _bad_row(path, row, "four words")
+        yield Question(row.section, tuple(row.cells))
+
+
+def _bad_row(path: Path, row: Row, expected: str) -> InputError:
+    problem = f"expected {expected}, not {row.cells!s:.80}. Mend the line, or start it with #."
+    return InputError.at(path, row.line, problem)

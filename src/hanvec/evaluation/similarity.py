@@ -95,7 +95,7 @@ def _centred_ranks(levels: np.ndarray) -> np.ndarray:
 
 def measure_pairs(vectors: Vectors, pairs: list[Pair], unseen: Unseen) -> Cosines:
     """Take each pair's cosine."""
-    if vectors.contents.model == "word":
+    if not vectors.contents.has_units:
         unseen = "zero"
     rows = {word: row_of(vectors, word) for pair in pairs for word in pair[:2]}
     found = {word: vectors.matrix[row] for word, row in rows.items() if row is not None}

@@ -21,7 +21,7 @@ class Scope(NamedTuple):
 SCOPES = [
     Scope(
         ("composition", "pretrained_characters"),
-        lambda model, _: model != Model(),
+        lambda model, _: model.has_units,
         "--model word has no characters. Choose a cwe model",
     ),
     Scope(
@@ -40,9 +40,9 @@ SCOPES = [
         "GloVe fits the counts of all pairs and predicts no word. Choose skipgram or cbow",
     ),
     Scope(
-        ("x_max", "memory"),
+        ("x_max", "add_outputs", "memory"),
         lambda _, run: run.objective == "glove",
-        "only GloVe counts pairs. Choose --objective glove",
+        "only GloVe has it. Choose --objective glove",
     ),
 ]
 

@@ -13,6 +13,10 @@ class Unit(NamedTuple):
     step: float = 1.0  # its share of the word's updates
 
 
+def _no_units(word: str) -> list[Unit]:
+    return []
+
+
 @dataclass(frozen=True)
 class Model:
     """How a word is made of units. With the defaults, a word is its own row alone.
@@ -26,11 +30,16 @@ class Model:
             number, or a number that grows.
     """
 
-    units: Callable[[str], list[Unit]] = lambda word: []
+    units: Callable[[str], list[Unit]] = _no_units
     composes: Callable[[str], bool] = lambda word: False
     stand_ins: Callable[[str], list[str]] = lambda key: []
     spelling: Callable[[str], str | None] = lambda key: None
     clusters: Literal["fixed", "growing"] | None = None
+
+    @property
+    def has_units(self) -> bool:
+        """Whether it looks inside words, and so can compose unseen ones."""
+        return self.units is not _no_units
 
 
 def cluster_key(key: str, rank: int) -> str:

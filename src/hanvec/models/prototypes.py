@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hanvec.arrays import Counts, Ids
+from hanvec.arrays import Counts, Flags, Floats, Ids
 from hanvec.models.model import cluster_key
 from hanvec.models.table import SHARED, RowTable
 
-DEAD_SHARE = 0.01  # a prototype with less of its unit's uses is dead
+DEAD_SHARE = 0.01  # a prototype with less of its unit's uses is dead,
+TWIN_COSINE = 0.95  # and so is one this near to a more used one
 
 
 class Choices(NamedTuple):
@@ -42,14 +43,26 @@ def rank_prototypes(table: RowTable, keys: list[str], uses: Counts, clusters: in
     return Ranked(rows, names, choices)
 
 
-def census(uses: Counts, clusters: int, *, growing: bool) -> dict[str, int]:
+def find_dead(uses: Counts, rows: Floats) -> Flags:
+    """Mark the prototypes that are hardly used, or all but equal to a more used one.
+
+    The last axis of `uses` holds the prototypes of one unit, and `rows` has their vectors.
+    """
+    products = rows @ rows.mT
+    lengths = np.sqrt(np.diagonal(products, axis1=-2, axis2=-1))
+    alike = products > TWIN_COSINE * lengths[..., None] * lengths[..., None, :]
+    ranks = np.argsort(np.argsort(-uses, kind="stable"))
+    is_twin = (alike & (ranks[..., None, :] < ranks[..., None])).any(axis=-1)
+    return np.asarray(is_twin | (uses < np.maximum(DEAD_SHARE * uses.sum(-1, keepdims=True), 1)))
+
+
+def census(uses: Counts, rows: Floats, clusters: int, *, growing: bool) -> dict[str, int]:
     """Count the prototypes and the dead ones. One that never opened is neither."""
-    by_unit = uses.reshape(-1, clusters)
-    exists = by_unit > 0 if growing else np.ones(by_unit.shape, bool)
-    totals = by_unit.sum(axis=1, keepdims=True)
-    dead = exists & ((by_unit == 0) | (by_unit < DEAD_SHARE * totals))
+    uses = uses.reshape(-1, clusters)
+    exists = uses > 0 if growing else np.ones(uses.shape, bool)
+    dead = find_dead(uses, rows.reshape(*uses.shape, rows.shape[1]))
     return {
         "prototypes": int(exists.sum()),
-        "dead": int(dead.sum()),
-        "never_chosen": int((exists & (by_unit == 0)).sum()),
+        "dead": int((exists & dead).sum()),
+        "never_chosen": int((exists & (uses == 0)).sum()),
     }

@@ -16,6 +16,7 @@ from hanvec.arrays import Counts, Ids
 from hanvec.models.table import RowTable
 from hanvec.settings import Training
 from hanvec.training.jit import inlined, kernel
+from hanvec.training.ring import count_slots, slot_of, spare_slot
 from hanvec.training.rows import Inputs, compose, fetch_ahead, fetch_row
 from hanvec.training.sampling import Plan, random_bits
 from hanvec.training.simd import LANES, Row, Rows, aligned_rows, row, scalars, splat, total, width
@@ -26,7 +27,8 @@ WAITING_PAIRS = 1000
 # Left alone, the first prototype to be trained often wins every context, since trained vectors
 # share a direction that random ones lack. So starved ones restart as copies of the busiest.
 FIRST_CHECK = 32  # uses of a unit
-STARVED = 0.15  # of an even share of the uses since the last check
+STARVED = 0.02  # of the uses since the last check; more would wipe out real, rare senses
+RESTARTING = 0.4  # the share of a run with checks; later copies would have no time to part
 SHAKE = 0.1  # how far each value of a copy is from the original's
 
 
@@ -37,6 +39,7 @@ class Clusters(NamedTuple):
     growing: bool
     threshold: float  # a growing unit opens a prototype when no cosine reaches this
     waiting: int  # and the newest has had more uses than this
+    restarting: bool  # whether starved prototypes still restart
     first_rows: Ids  # for each entry of the table: the row of its unit's first prototype
     most_chosen: RowTable  # the table, with each entry at the prototype that it chose most
     uses: Counts  # for each entry and prototype
@@ -53,6 +56,7 @@ def make_clusters(inputs: Inputs, settings: Training, *, growing: bool) -> Clust
         growing,
         settings.cluster_threshold,
         max(WAITING_PAIRS // (settings.window + 1), 1),
+        True,
         entries["row"].copy(),
         RowTable(starts, entries.copy()),
         np.zeros((len(entries), settings.clusters), np.int64),
@@ -62,8 +66,8 @@ def make_clusters(inputs: Inputs, settings: Training, *, growing: bool) -> Clust
 
 
 def make_context(window: int, dim: int) -> Rows:
-    """Make a ring with a power of two of slots for the window's words, and a last row for v."""
-    return aligned_rows(2 ** (2 * window).bit_length() + 1, dim)
+    """Make a ring for the window's words. Its spare slot holds v."""
+    return aligned_rows(count_slots(window), dim)
 
 
 def empty_choices(table: RowTable, words: Ids) -> RowTable:
@@ -78,20 +82,20 @@ def choose_prototypes(
     plan: Plan, clusters: Clusters, rows: Rows, context: Rows, choices: RowTable
 ) -> None:
     """Fill `choices` with the entries of each position of a plan."""
-    length, table, last = len(choices.starts) - 1, clusters.most_chosen, len(context) - 1
-    v, first, stop = row(context, last), 0, 0  # v is the sum of the positions first to stop
+    length, table = len(choices.starts) - 1, clusters.most_chosen
+    v, first, stop = row(context, spare_slot(context)), 0, 0  # v sums the positions first to stop
     for at in range(length):
         if plan.sentences[at] == at:
             first = at
             for k in range(width(rows)):
                 v[k] = splat(0)
         elif first < at - clusters.window:
-            _add(v, -1.0, row(context, first & (last - 1)), rows)
+            _add(v, -1.0, row(context, slot_of(context, first)), rows)
             first += 1
         while stop < min(at + clusters.window + 1, length) and plan.sentences[stop] <= at:
             fetch_ahead(plan.words[:length], stop, table, rows)
-            compose(row(context, stop & (last - 1)), plan.words[stop], table, rows)
-            _add(v, 1.0, row(context, stop & (last - 1)), rows)
+            compose(row(context, slot_of(context, stop)), plan.words[stop], table, rows)
+            _add(v, 1.0, row(context, slot_of(context, stop)), rows)
             _fetch_prototypes(plan.words[stop], clusters, rows)
             stop += 1
         _choose_for_position(plan, at, v, clusters, rows, choices)
@@ -126,7 +130,8 @@ def _choose_for_position(
             chosen = _choose(v, first, clusters, rows)
             choices.entries[place + index - own].row = first + chosen
             _count(index, chosen, clusters)
-            _revive_starved(first, clusters, rows)
+            if clusters.restarting:
+                _restart_starved(first, clusters, rows)
 
 
 @inlined
@@ -189,7 +194,7 @@ def _count(index: int, chosen: int, clusters: Clusters) -> None:
 
 
 @inlined
-def _revive_starved(first: int, clusters: Clusters, rows: Rows) -> None:
+def _restart_starved(first: int, clusters: Clusters, rows: Rows) -> None:
     """Each time a unit's uses double, split its busiest prototype over any that went hungry."""
     count, uses = _opened(first, clusters), 0
     for prototype in range(first, first + count):
@@ -203,7 +208,7 @@ def _revive_starved(first: int, clusters: Clusters, rows: Rows) -> None:
         if now[prototype] - before[prototype] > now[busiest] - before[busiest]:
             busiest = prototype
     for prototype in range(first, first + count):
-        if (now[prototype] - before[prototype]) * count < STARVED * uses / 2:
+        if now[prototype] - before[prototype] < STARVED * uses / 2:
             _split(busiest, prototype, uses, rows)
         clusters.checked[1 - turn, prototype] = now[prototype]
 

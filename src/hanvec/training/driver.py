@@ -3,37 +3,16 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from hanvec.arrays import Counts, Floats
-from hanvec.models.table import RowTable, compose_words
 from hanvec.reporting import Meter
 from hanvec.training.losses import Losses, Tally
 from hanvec.training.rows import Weights
 from hanvec.training.schedule import Chunk, Schedule
 
 Worker: TypeAlias = Callable[[Chunk], Tally]  # trains a chunk, in scratch space of its own
-
-
-class Fitted(NamedTuple):
-    """What an objective learned. A part that it does not have is None."""
-
-    table: RowTable  # with clusters, each entry is at the prototype that it chose most
-    inputs: Floats
-    losses: list[float]  # each epoch's mean
-    outputs: Floats | None  # for each word
-    nodes: Floats | None = None  # for each inner node of the tree
-    biases: Floats | None = None  # for each word: as an input, and as an output
-    uses: Counts | None = None  # for each row after the words': the times that it was chosen
-
-    def served(self) -> Floats:
-        """Return each word's vector. GloVe's two sides are alike, so it serves their sum."""
-        vectors = compose_words(self.table, self.inputs)
-        if self.biases is not None and self.outputs is not None:
-            vectors += self.outputs
-        return vectors
 
 
 def run_chunks(

@@ -18,7 +18,8 @@ from hanvec.models.table import RowTable
 from hanvec.reporting import Reporter, counted
 from hanvec.settings import Training
 from hanvec.training.cooccurrence import count_cells
-from hanvec.training.driver import Fitted, run_chunks
+from hanvec.training.driver import run_chunks
+from hanvec.training.fitted import Fitted
 from hanvec.training.jit import Caller, compiler, directly, inlined, kernel
 from hanvec.training.losses import Tally
 from hanvec.training.rows import (
@@ -86,7 +87,8 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Training, reporter: Reporter) 
         with reporter.meter("Training", schedule.epochs * len(cells), "pairs") as meter:
             losses = run_chunks(schedule, lambda _: train, weights, meter)
     rows, outputs = (unpadded(each, settings.dim) for each in (weights.inputs, weights.outputs))
-    return Fitted(inputs.table, rows, losses, outputs, biases=adagrad.biases["value"].copy())
+    biases, added = adagrad.biases["value"].copy(), outputs if settings.add_outputs else None
+    return Fitted(inputs.table, rows, losses, outputs, biases=biases, added=added)
 
 
 def start(inputs: Inputs, settings: Training) -> tuple[Weights, Adagrad]:

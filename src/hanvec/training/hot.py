@@ -1,7 +1,7 @@
 """A thread's own copy of the rows that nearly every step writes: the top of the tree.
 
 Shared, they would pass from core to core at each step, and two threads could be slower than one.
-Such rows settle within a chunk, so the threads' changes are averaged: their sum would overshoot.
+Each thread corrects the same errors, so their changes are averaged: the sum would overshoot.
 """
 
 from collections.abc import Iterator
@@ -11,14 +11,19 @@ import numpy as np
 
 from hanvec.arrays import Floats
 from hanvec.training.huffman import Paths
+from hanvec.training.schedule import Schedule
 
 USES_IN_CHUNK = 64  # what makes a node hot
+USES_BY_THREAD = 10_000  # in a run: an averaged node learns only as much as one thread teaches it
 
 
-def count_hot_nodes(paths: Paths, steps: np.ndarray) -> int:
-    """Count the hot nodes, given each word's steps in a chunk. They are the tree's first rows."""
+def count_hot_nodes(paths: Paths, steps: np.ndarray, schedule: Schedule) -> int:
+    """Count the hot nodes, given each word's steps in an epoch. They are the tree's first rows."""
+    threads = schedule.settings.thread_count
     uses = np.bincount(paths.turns >> 1, steps.repeat(np.diff(paths.starts)))
-    return int(np.count_nonzero(uses >= USES_IN_CHUNK))
+    is_hot = uses * schedule.chunk_length / schedule.length >= USES_IN_CHUNK
+    is_hot &= uses * schedule.epochs / threads >= USES_BY_THREAD
+    return int(is_hot.sum()) if threads > 1 else 0
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from hanvec.corpus import Corpus
 from hanvec.reporting import Reporter
 from hanvec.settings import Training
 from hanvec.training import glove, prediction
-from hanvec.training.driver import Fitted
+from hanvec.training.fitted import Fitted
 from hanvec.training.rows import Inputs
 
 _OBJECTIVES = {"skipgram": prediction.fit, "cbow": prediction.fit, "glove": glove.fit}

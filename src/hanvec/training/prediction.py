@@ -10,7 +10,8 @@ from hanvec.models import MODELS
 from hanvec.reporting import Reporter
 from hanvec.settings import Training
 from hanvec.training import clusters
-from hanvec.training.driver import Fitted, run_chunks
+from hanvec.training.driver import run_chunks
+from hanvec.training.fitted import Fitted
 from hanvec.training.hot import borrowed, count_hot_nodes
 from hanvec.training.huffman import huffman_paths, no_paths
 from hanvec.training.jit import Caller, compiler, directly
@@ -62,8 +63,7 @@ class _Run:
         self.window = make_window(settings, len(counts), self.mean_outputs)
         work = settings.dim * (settings.window + 1) * max(round(self.mean_outputs), 1)
         self.schedule = Schedule.of(settings, len(self.ids), len(self.ids), work)
-        steps *= self.schedule.chunk_length / len(self.ids)
-        self.hot_nodes = count_hot_nodes(self.paths, steps) if settings.thread_count > 1 else 0
+        self.hot_nodes = count_hot_nodes(self.paths, steps, self.schedule)
         self.first_copy = self.first_node + (len(counts) - 1) * settings.hs
         outputs = self.first_copy + settings.thread_count * self.hot_nodes
         self.weights = initial_weights(inputs, outputs, settings, START_LIMIT)
@@ -92,7 +92,8 @@ class _Worker:
         length = call(draw_plan, *text, *rules, chunk.key, plan)
         if run.clusters:
             table = clusters.empty_choices(table, plan.words[:length])
-            state = run.clusters, run.weights.inputs, self._context
+            is_early = chunk.rates[0] > (1 - clusters.RESTARTING) * run.settings.lr
+            state = run.clusters._replace(restarting=is_early), run.weights.inputs, self._context
             call(clusters.choose_prototypes, plan, *state, table)
             plan = plan._replace(words=np.arange(length, dtype=np.int32))
         with borrowed(self._hot[0], self._hot[1], run.settings.thread_count):

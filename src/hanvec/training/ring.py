@@ -11,21 +11,26 @@ from hanvec.training.simd import Rows, registers, row, splat, width
 from hanvec.training.step import Workspace, make_workspace
 
 
+def count_slots(window: int) -> int:
+    """Count a ring's slots: a power of two for the window, and a spare one."""
+    return int(2 ** (2 * window).bit_length() + 1)
+
+
 def make_ring(window: int, dim: int, outputs: int) -> Workspace:
-    """Make a workspace with a power of two of slots for the window, and a spare one."""
-    return make_workspace(2 ** (2 * window).bit_length() + 1, dim, outputs)
+    """Make a workspace whose slots are a ring."""
+    return make_workspace(count_slots(window), dim, outputs)
 
 
 @inlined
-def spare_slot(ring: Workspace) -> int:
+def spare_slot(slots: Rows) -> int:
     """Return the slot that no position has."""
-    return len(ring.vectors) - 1
+    return len(slots) - 1
 
 
 @inlined
-def slot_of(ring: Workspace, position: int) -> int:
+def slot_of(slots: Rows, position: int) -> int:
     """Return the slot of a position in the text."""
-    return position & (spare_slot(ring) - 1)
+    return position & (spare_slot(slots) - 1)
 
 
 @inlined

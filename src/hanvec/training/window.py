@@ -80,15 +80,15 @@ def _slide(
     """Move the window on to the next centre."""
     entering, leaving = centre + window.size, centre - window.size - 1
     if leaving >= 0:
-        leave(ring, slot_of(ring, leaving), words[leaving], table, weights)
+        leave(ring, slot_of(ring.vectors, leaving), words[leaving], table, weights)
     position = entering
     while position > leaving + 1:
         if 0 <= position < len(words):
             if position == entering:
                 fetch_ahead(words, entering, table, weights.inputs)
             else:
-                leave(ring, slot_of(ring, position), words[position], table, weights)
-            enter(ring, slot_of(ring, position), words[position], table, weights.inputs)
+                leave(ring, slot_of(ring.vectors, position), words[position], table, weights)
+            enter(ring, slot_of(ring.vectors, position), words[position], table, weights.inputs)
         position -= window.delay
 
 
@@ -97,14 +97,14 @@ def _list_neighbours(ring: Workspace, plan: Plan, centre: int) -> int:
     """Put the slots around a position in `ring.inputs`, and count them."""
     first, stop = plan.spans[centre, 0], plan.spans[centre, 1]
     for i in range(stop - first - 1):
-        ring.inputs[i] = slot_of(ring, first + i + (first + i >= centre))
+        ring.inputs[i] = slot_of(ring.vectors, first + i + (first + i >= centre))
     return int(stop - first - 1)
 
 
 @inlined
 def _step_from_mean(ring: Workspace, neighbours: int, outputs: Outputs, rate: np.float32) -> Lanes:
     """Take one step from the neighbours' mean. As in word2vec, each gets the whole error."""
-    mean, columns = spare_slot(ring), width(outputs.table)
+    mean, columns = spare_slot(ring.vectors), width(outputs.table)
     summed = registers(columns, splat(0))
     for i in range(neighbours):
         for k in range(columns):

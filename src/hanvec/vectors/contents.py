@@ -84,6 +84,11 @@ class Contents:
         matrix.flags.writeable = False  # the norms would go stale
         return cls(StringTable.of(words), matrix, norms, **rest)
 
+    @property
+    def has_units(self) -> bool:
+        """Whether the vectors come with rows for parts of words."""
+        return self.learned is not None and MODELS[self.model].has_units
+
     def save(self, folder: Path, *, overwrite: bool) -> None:
         """Write the native folder."""
         arrays: Arrays = {"matrix": self.matrix, "norms": self.norms} | self.words.to_arrays(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hanvec.arrays import Floats
-from hanvec.models.prototypes import DEAD_SHARE
+from hanvec.arrays import Flags, Floats
+from hanvec.models.prototypes import find_dead
 from hanvec.models.table import weigh
 from hanvec.vectors.units import Units
 from hanvec.vectors.unseen import Composed, compose
@@ -19,7 +19,7 @@ class Prototype:
     Attributes:
         key: The character, then any position (/s, /b, /m or /e) and any cluster (#1, #2...).
         share: Its part of the character's uses.
-        dead: It is a cluster with under 1% of the uses, so its vector says little.
+        dead: It is a cluster that is hardly used, or all but equal to a more used one.
         words: The commonest words whose vectors hold it.
         nearest: The words nearest to it, with their cosines.
     """
@@ -57,6 +57,9 @@ def list_prototypes(units: Units, character: str, topn: int) -> list[Prototype]:
     def uses(row: int) -> int:
         return int(choices.uses[row] if choices else units.learned.counts[holders[row]].sum())
 
+    def dead(rows: list[int]) -> Flags:
+        return find_dead(np.array([uses(row) for row in rows]), units.rows[rows])
+
     keys = [unit.key for unit in units.model.units(character)]
     keys = [each for key in keys for each in units.model.stand_ins(key) or [key]]
     groups = [units.prototypes(key) for key in keys]
@@ -65,13 +68,13 @@ def list_prototypes(units: Units, character: str, topn: int) -> list[Prototype]:
         Prototype(
             key=units.keys[row],
             share=uses(row) / total,
-            dead=uses(row) < DEAD_SHARE * sum(map(uses, rows)),
+            dead=bool(is_dead),
             words=[words[word] for word in holders[row][:topn]],
             nearest=[],
             vector=np.array(units.rows[row]),
         )
-        for rows in groups
-        for row in rows
+        for rows in filter(None, groups)
+        for row, is_dead in zip(rows, dead(rows), strict=True)
     ]
 
 

@@ -20,7 +20,7 @@ class Units:
     def of(cls, contents: Contents) -> "Units | None":
         """Return None for vectors that have no units."""
         learned = contents.learned
-        return cls(contents, learned) if learned and contents.model != "word" else None
+        return cls(contents, learned) if learned and contents.has_units else None
 
     def prototypes(self, key: str) -> list[int]:
         """Return the rows of a unit, by falling use; none if it was never trained."""

@@ -97,7 +97,7 @@ class Vectors:
     def _compose(self, word: str) -> Composed:
         if (units := self._units) and (composed := compose(units, self._folded(word))):
             return composed
-        if self.contents.model == "word":
+        if not self.contents.has_units:
             cause = (
                 "these vectors have no characters to compose it from (--model cwe+p trains them)"
             )

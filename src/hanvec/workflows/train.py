@@ -8,7 +8,7 @@ from hanvec.corpus import Corpus, Vocabulary
 from hanvec.corpus.build import build_corpus
 from hanvec.models import MODELS
 from hanvec.models.compatibility import check_compatible, options_in_effect
-from hanvec.models.prototypes import DEAD_SHARE, census, rank_prototypes
+from hanvec.models.prototypes import census, rank_prototypes
 from hanvec.models.selection import Selection, select_whole_words
 from hanvec.models.table import build_table
 from hanvec.reporting import Reporter, counted
@@ -16,7 +16,7 @@ from hanvec.settings import FROM_CORPUS, Reading, Training, Words, sort_options
 from hanvec.storage.strings import StringTable
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.wordlists import read_rules
-from hanvec.training.driver import Fitted
+from hanvec.training.fitted import Fitted
 from hanvec.training.objectives import fit
 from hanvec.training.rows import Inputs
 from hanvec.vectors import Vectors
@@ -73,11 +73,12 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
         del coded  # unmaps the corpus before the served matrix is made
 
     if fitted.uses is not None:
-        found = census(fitted.uses, training.clusters, growing=model.clusters == "growing")
+        rows = fitted.inputs[len(vocabulary.words) :]
+        found = census(fitted.uses, rows, training.clusters, growing=model.clusters == "growing")
         history["clusters"] = found
         reporter.say(
-            f"Of {counted(found['prototypes'], 'prototype')}, {found['dead']:,} are dead, with "
-            f"under {DEAD_SHARE:.0%} of their character's uses."
+            f"Of {counted(found['prototypes'], 'prototype')}, {found['dead']:,} are dead: hardly "
+            "used, or all but equal to another of their character's."
         )
     contents = Contents.of(
         vocabulary.words,

@@ -4,8 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from hanvec import datasets
 from hanvec.corpus.build import build_corpus
+from hanvec.errors import InputError
 from hanvec.evaluation.files import open_benchmark
 from hanvec.reporting import Reporter
 from hanvec.settings import Experiment, Reading, StrPath, Training, Words, sort_options
@@ -43,6 +46,11 @@ def reproduce(corpus: Source, output: StrPath, *, quiet: bool = False, **options
 
     threads = Training(threads=experiment.threads).thread_count
     with build_corpus(reader, read_rules(Words(), reading), 1, threads, reporter) as coded:
+        if np.count_nonzero(coded.vocabulary.counts >= experiment.min_count) < 2:
+            raise InputError(
+                f"{reader.name}: fewer than two words occur {experiment.min_count} times. Give "
+                "more text, or a lower --min-count."
+            )
         findings = gather(Runs(folder, Samples(coded), experiment, reporter), benchmarks)
     claims = judge(findings)
     data = json.dumps(report.as_data(findings, claims), ensure_ascii=False, indent=1)

@@ -20,54 +20,49 @@ class Claim(NamedTuple):
     def verdict(self) -> str:
         """Judge by the intervals: a gain that could be chance neither shows nor refutes."""
         found = Counter(gain.verdict for gain in self.gains)
+        if found["worse"]:
+            return "Does not hold"
         if not found["better"]:
-            return "Does not hold" if found["worse"] else "Not shown"
+            return "Not shown"
         return "Holds" if found["better"] == len(self.gains) else "Holds in part"
 
 
 def judge(findings: Findings) -> list[Claim]:
     """Test each claim that the corpus is large enough for."""
-    whole, (ws240, ws296) = findings.whole, paper.SIMILARITY
-    clustered = paper.CWE_L, paper.CWE_LP, paper.CWE_N
-
-    def over(system: System, base: System, *sets: str, measure: str = "all pairs") -> list[Score]:
-        return [_gain(whole, system, base, name, measure) for name in sets]
-
-    def variants(name: str, measure: str) -> list[Score]:
-        pairs = ((it, base) for it in paper.VARIANTS for base in paper.BASELINES)
-        return [_gain(whole, *pair, name, measure) for pair in pairs]
-
-    def analogy(system: System, base: System) -> Score:
-        return _gain(whole, system, base, paper.ANALOGY, "3CosAdd")
-
-    def with_characters(base: System) -> list[Score]:
-        return [analogy(base._replace(model=model), base) for model in ("cwe", "cwe+p")]
-
-    claims = [
-        Claim("Each CWE model beats each baseline on wordsim-240", variants(ws240, "all pairs")),
-        Claim("The same on wordsim-296, with its unseen words", variants(ws296, "all pairs")),
-        Claim("The same on wordsim-296's covered pairs", variants(ws296, "shared pairs")),
-        Claim(
-            "Clusters beat one vector a character on wordsim-240",
-            [gain for system in clustered for gain in over(system, paper.CWE, ws240)],
-        ),
-        *(
-            Claim(f"Characters improve the analogies of {base.label}", with_characters(base))
-            for base in paper.BASELINES
-        ),
-        Claim(
-            "Skip-gram and GloVe beat CBOW on analogies",
-            [analogy(system, paper.CBOW) for system in (paper.SKIPGRAM, paper.GLOVE)],
-        ),
-        Claim("CWE beats CBOW on small corpora (7 and 15 MB)", list(_on_small_corpora(findings))),
+    claims = [*_on_similarity(findings.whole), *_on_analogies(findings.whole)]
+    gains = [
+        _gain(findings.samples[size], paper.CWE, paper.CBOW, name, "all pairs", size)
+        for size in filter(findings.samples.__contains__, paper.SMALL)
+        for name in paper.SIMILARITY
     ]
-    return [claim for claim in claims if claim.gains]
+    return [*claims, Claim("CWE beats CBOW on 7 and 15 MB of text", gains)] if gains else claims
 
 
-def _on_small_corpora(findings: Findings) -> Iterator[Score]:
-    for size in filter(findings.samples.__contains__, paper.SMALL):
-        for name in paper.SIMILARITY:
-            yield _gain(findings.samples[size], paper.CWE, paper.CBOW, name, "all pairs", size)
+def _on_similarity(models: dict[System, Measured]) -> Iterator[Claim]:
+    ws240, ws296 = paper.SIMILARITY
+    for where, name, measure in [
+        (ws240, ws240, "all pairs"),
+        (ws296, ws296, "all pairs"),
+        (f"{ws296}'s covered pairs", ws296, "shared pairs"),
+    ]:
+        for base in paper.BASELINES:
+            gains = [_gain(models, system, base, name, measure) for system in paper.VARIANTS]
+            yield Claim(f"Each CWE model beats {base.label} on {where}", gains)
+    clustered = paper.CWE_L, paper.CWE_LP, paper.CWE_N
+    gains = [_gain(models, system, paper.CWE, ws240, "all pairs") for system in clustered]
+    yield Claim(f"Each model with clusters beats CWE on {ws240}", gains)
+
+
+def _on_analogies(models: dict[System, Measured]) -> Iterator[Claim]:
+    for base in paper.BASELINES:
+        systems = (base._replace(model=model) for model in ("cwe", "cwe+p"))
+        gained = [it for it in systems if paper.TABLE_3[it][0] > paper.TABLE_3[base][0]]
+        gains = [_gain(models, system, base, paper.ANALOGY, "3CosAdd") for system in gained]
+        names = " and ".join(system.model.upper() for system in gained)
+        yield Claim(f"{base.label} answers more analogies with {names}", gains)
+    for system in (paper.SKIPGRAM, paper.GLOVE):
+        gain = _gain(models, system, paper.CBOW, paper.ANALOGY, "3CosAdd")
+        yield Claim(f"{system.label} beats CBOW on analogies", [gain])
 
 
 def _gain(

@@ -30,7 +30,7 @@ def draw(curves: dict[tuple[str, str], dict[float, float | None]]) -> bytes:
         panel.set_xticks(sizes, [f"{size:.3g}" for size in sizes])
         panel.minorticks_off()
         panel.grid(alpha=0.3)
-        panel.legend(loc="lower right")
+        panel.legend()
     figure.axes[0].set_ylabel("Spearman × 100, all pairs")
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=110)

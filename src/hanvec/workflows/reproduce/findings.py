@@ -1,6 +1,6 @@
 """Everything that a reproduction measures."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ NEAREST_WORDS = 6
 class Measured(NamedTuple):
     """What is kept of a model, so that only one is open at a time."""
 
-    info: dict[str, object]
+    info: dict[str, Any]
     parameters: int  # in the input rows
     seconds: float | None
     cosines: dict[str, Cosines]  # by benchmark
@@ -62,8 +62,6 @@ def _measure(run: Run, benchmarks: dict[str, Benchmark]) -> Measured:
 
 def _prototypes(vectors: Vectors, character: str) -> list[Prototype]:
     try:
-        return (
-            [] if vectors.contents.model == "word" else vectors.prototypes(character, NEAREST_WORDS)
-        )
+        return vectors.prototypes(character, NEAREST_WORDS) if vectors.contents.has_units else []
     except UnknownWordError:
         return []

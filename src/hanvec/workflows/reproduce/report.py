@@ -24,15 +24,15 @@ with the paper's in brackets.
 ## Claims
 
 Each claim is some differences between two systems. A difference is better or worse if its 95% \
-paired-bootstrap interval lies to one side of 0, and unclear otherwise.
+paired-bootstrap interval lies to one side of 0, and unclear otherwise. A claim holds if all \
+are better, holds in part if the rest are unclear, and does not hold if one is worse.
 
 {claims}
 
 ## Table 1: parameters and times
 
 W words, C characters, dimension T, P positions and L clusters. The counts are of the input rows \
-that were trained. Times are from the text to the vectors, on {threads} threads, without the \
-characters' pre-training.
+that were trained. Times are from the text to the vectors, without the characters' pre-training.
 
 {table1}
 
@@ -63,7 +63,7 @@ order, so #1 here need not answer to the paper's first.
 
 def write_report(findings: Findings, claims: list[Claim]) -> str:
     """Return the whole page."""
-    baseline: Any = findings.whole[paper.CBOW]
+    baseline = findings.whole[paper.CBOW]
     tables = {
         "claims": claims_table(claims),
         "table1": _costs(findings),
@@ -77,7 +77,6 @@ def write_report(findings: Findings, claims: list[Claim]) -> str:
         tokens=baseline.info["corpus"]["tokens"],
         megabytes=findings.megabytes,
         words=baseline.info["words"],
-        threads=baseline.info["training"]["threads"],
         covered=baseline.answers.covered.sum(),
         figure=FIGURE,
         **{name: table.markdown() for name, table in tables.items()},
@@ -113,7 +112,7 @@ def claims_table(claims: list[Claim]) -> Table:
         found = Counter(gain.verdict or "unclear" for gain in claim.gains)
         gains = sorted(gain.difference for gain in claim.gains if gain.difference is not None)
         counts = (found[verdict] for verdict in ("better", "unclear", "worse"))
-        spread = " to ".join(percent(gain, "+") for gain in gains[:1] + gains[-1:])
+        spread = " to ".join(percent(gain, "+") for gain in gains[:1] + gains[1:][-1:])
         rows.append([claim.statement, claim.verdict, *counts, spread])
     return Table(["The paper's claim", "Here", "Better", "Unclear", "Worse", "Gains"], rows)
 
@@ -124,13 +123,27 @@ def _beside(ours: Iterable[float | None], published: Iterable[float]) -> list[st
 
 def _costs(findings: Findings) -> Table:
     rows, base = [], findings.whole[paper.CBOW].seconds
+    characters = max(findings.whole[paper.CWE].info["units"], 1)
     for system, formula in paper.TABLE_1.items():
         model = findings.whole[system]
         times = ["n/a", "n/a"]
         if model.seconds and base:
             times = [f"{model.seconds:,.1f} s", f"{model.seconds / base:.2f}"]
-        rows.append([system.label, formula, f"{model.parameters:,}", *times])
-    return Table(["Model", "The paper's formula", "Parameters", "Time", "Times CBOW's"], rows)
+        rows_each = f"{model.info['units'] / characters:.2f}"
+        threads = model.info["training"]["threads"]
+        rows.append([system.label, formula, f"{model.parameters:,}", rows_each, threads, *times])
+    return Table(
+        [
+            "Model",
+            "The paper's formula",
+            "Parameters",
+            "Rows a character",
+            "Threads",
+            "Time",
+            "Times CBOW's",
+        ],
+        rows,
+    )
 
 
 def _similarity(findings: Findings) -> Table:
@@ -177,6 +190,6 @@ def curves(findings: Findings) -> dict[tuple[str, str], dict[float, float | None
 
 def _sizes(findings: Findings) -> Table:
     lines = curves(findings)
-    header = ["MB", *(f"{size:.0f}" for size in next(iter(lines.values())))]
+    header = ["MB", *(f"{size:.3g}" for size in next(iter(lines.values())))]
     rows = [[" on ".join(line), *map(percent, scores.values())] for line, scores in lines.items()]
     return Table(header, rows)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from hanvec.errors import OutputError
 from hanvec.reporting import Reporter
-from hanvec.settings import Experiment
+from hanvec.settings import Experiment, flag
 from hanvec.storage.atomic import STAGING_PREFIX, write_file, writing
 from hanvec.storage.folder import is_model
 from hanvec.vectors import Vectors
@@ -44,13 +44,16 @@ class Runs:
     def __post_init__(self) -> None:
         made_by = asdict(self.experiment) | {"corpus": self.samples.digest()}
         del made_by["threads"]
+        # It is first saved with a model, so a run that made none binds the folder to nothing.
         self._record = read_record(self.folder) or {"made_by": made_by, "seconds": {}}
-        if other := [key for key in made_by if self._record["made_by"].get(key) != made_by[key]]:
+        before = self._record["made_by"]
+        if option := next((key for key in made_by if before.get(key) != made_by[key]), None):
+            cause = f"with {flag(option)} {before.get(option)}".replace("None", "left out")
+            cause = "from another corpus" if option == "corpus" else cause
             raise OutputError(
-                f"{self.folder} holds a reproduction that differs in: {', '.join(other)}. Run it "
-                "as before, or choose another folder."
+                f"{self.folder} holds models made {cause}. "
+                "Run it as before, or choose another folder."
             )
-        self._save_record()
 
     def of(self, system: System, megabytes: int | None = None) -> Run:
         """Return a system, trained on a sample or on the whole corpus."""
@@ -74,9 +77,8 @@ class Runs:
             return path
         chosen = {key: value for key, value in asdict(self.experiment).items() if value is not None}
         options = options | paper.OBJECTIVES[objective] | {"objective": objective} | chosen
-        # The text is already folded, and the authors' list alone says which words are whole.
-        options |= {"window": paper.WINDOW, "input": "segmented", "fold_width": False}
-        options |= {"detect_names": False}
+        # The authors' list alone says which words are whole.
+        options |= {"window": paper.WINDOW, "input": "segmented", "detect_names": False}
         self.reporter.say(f"\nTraining {path.name}.")
         warm_up = {"pretrained_characters": None, "whole_words": None, "min_count": 1}
         train(_WARM_UP, quiet=True, **options | warm_up)  # so that no time includes compiling
@@ -84,7 +86,7 @@ class Runs:
             started = time.perf_counter()
             vectors = train(text, quiet=self.reporter.quiet, **options)
         self._record["seconds"][path.name] = round(time.perf_counter() - started, 1)
-        self._save_record()
+        write_file(self.folder / RECORD, json.dumps(self._record, indent=1).encode())
         vectors.save(path)
         self.reporter.say_once(f"{path.name} is finished.")
         return path
@@ -96,9 +98,6 @@ class Runs:
             with writing(path), path.open("w", encoding="utf-8") as file:
                 file.writelines(self.samples.text(megabytes, spelled=spelled))
             yield path
-
-    def _save_record(self) -> None:
-        write_file(self.folder / RECORD, json.dumps(self._record, indent=1).encode())
 
 
 def read_record(folder: Path) -> dict[str, Any] | None:
