@@ -18,7 +18,7 @@ from hanvec.text.wordlists import read_rules
 from hanvec.workflows.reproduce import figure, paper, report
 from hanvec.workflows.reproduce.claims import judge
 from hanvec.workflows.reproduce.findings import gather
-from hanvec.workflows.reproduce.runs import Runs, read_record
+from hanvec.workflows.reproduce.runs import Runs, claimed, read_record
 from hanvec.workflows.reproduce.samples import Samples
 
 
@@ -51,7 +51,8 @@ def reproduce(corpus: Source, output: StrPath, *, quiet: bool = False, **options
                 f"{reader.name}: fewer than two words occur {experiment.min_count} times. Give "
                 "more text, or a lower --min-count."
             )
-        findings = gather(Runs(folder, Samples(coded), experiment, reporter), benchmarks)
+        with claimed(folder):
+            findings = gather(Runs(folder, Samples(coded), experiment, reporter), benchmarks)
     claims = judge(findings)
     data = json.dumps(report.as_data(findings, claims), ensure_ascii=False, indent=1)
     write_file(folder / "results.json", data.encode())

@@ -9,6 +9,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from filelock import FileLock, Timeout
+
 from hanvec.errors import OutputError
 from hanvec.reporting import Reporter
 from hanvec.settings import Experiment, flag
@@ -22,6 +24,7 @@ from hanvec.workflows.reproduce.samples import Samples
 from hanvec.workflows.train import train
 
 RECORD = "reproduction.json"  # the corpus's digest, the settings and each model's time
+_LOCK = ".hanvec-lock"
 _WARM_UP = [["人", "人民"]] * 10
 
 
@@ -100,6 +103,23 @@ class Runs:
             yield path
 
 
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Keep other reproductions out of a folder: they would train the same models."""
+    lock = FileLock(folder / _LOCK, blocking=False)
+    with writing(folder):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise OutputError(
+                f"Another reproduction is running in {folder}. Wait for it, or choose another folder."
+            ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def read_record(folder: Path) -> dict[str, Any] | None:
     """Return the record of an earlier reproduction, or None for a new or empty folder."""
     with writing(folder):
@@ -116,4 +136,4 @@ def read_record(folder: Path) -> dict[str, Any] | None:
 
 
 def _is_litter(path: Path) -> bool:
-    return path.name.startswith((STAGING_PREFIX, ".DS_Store"))
+    return path.name.startswith((STAGING_PREFIX, _LOCK, ".DS_Store"))
