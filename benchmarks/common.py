@@ -1,4 +1,4 @@
-"""What the benchmarks share: the reference settings, timing a process, and saving results."""
+"""What the benchmarks share: the reference settings, timing a process, scoring, and saving results."""
 
 import json
 import os
@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 import psutil
 
+import hanvec
+from hanvec.datasets import BENCHMARKS
 from hanvec.settings import flag
 
 SETTINGS = {"dim": 200, "window": 5, "negative": 5, "sample": 1e-3, "min_count": 5, "epochs": 5}
@@ -53,6 +55,15 @@ def measure(command: list[Any], env: dict[str, str] | None = None) -> Cost:
 def flags(options: dict[str, Any]) -> list[str]:
     """Spell Python options for the command line."""
     return [f"{flag(name)}={value}" for name, value in options.items()]
+
+
+def scores(vectors: hanvec.Vectors) -> dict[str, float]:
+    """Return Spearman on all pairs, or accuracy on the covered questions, times 100."""
+    results = {name: vars(hanvec.evaluate(vectors, name)) for name in BENCHMARKS}
+    return {
+        name: round(100 * each.get("spearman", each.get("accuracy")), 1)
+        for name, each in results.items()
+    }
 
 
 def record(benchmark: str, result: dict[str, Any]) -> None:

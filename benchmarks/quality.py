@@ -4,7 +4,7 @@ import argparse
 import statistics
 from pathlib import Path
 
-from common import SETTINGS, THREADS, record
+from common import SETTINGS, THREADS, record, scores
 
 import hanvec
 from hanvec.datasets import BENCHMARKS
@@ -26,15 +26,6 @@ CASES = {
     "cwe+p-skipgram-concat": {"model": "cwe+p", "composition": "concat"},
     "cwe+l-skipgram": {"model": "cwe+l"},
 }
-
-
-def scores(vectors: hanvec.Vectors) -> dict[str, float]:
-    """Return Spearman on all pairs, or accuracy on the covered questions, times 100."""
-    results = {name: vars(hanvec.evaluate(vectors, name)) for name in BENCHMARKS}
-    return {
-        name: round(100 * each.get("spearman", each.get("accuracy")), 1)
-        for name, each in results.items()
-    }
 
 
 def main() -> None:

@@ -7,7 +7,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from common import HANVEC, SETTINGS, THREADS, flags, measure, record
+from common import HANVEC, SETTINGS, THREADS, flags, measure, record, scores
+from gensim.models import KeyedVectors
+
+import hanvec
 
 # corpus_file is gensim's fastest path. The rates are word2vec's.
 GENSIM = """
@@ -39,7 +42,15 @@ CASES: dict[str, tuple[Options, list[Options]]] = {
 GLOVE_EPOCHS = 3  # for each of gensim's
 
 
-def compare(corpus: Path, case: str, epochs: int, scratch: Path) -> None:
+def saved_vectors(system: str, scratch: Path) -> hanvec.Vectors:
+    """Open what a run left."""
+    if system != "gensim":
+        return hanvec.load(scratch / "model")
+    KeyedVectors.load(str(scratch / "kv")).save_word2vec_format(scratch / "kv.bin", binary=True)
+    return hanvec.load(scratch / "kv.bin")
+
+
+def compare(corpus: Path, case: str, epochs: int, scratch: Path, *, score: bool) -> None:
     """Run hanvec on both sides of gensim, so that a drift in the machine's speed hits both."""
     shared, variants = CASES[case]
     options = SETTINGS | {"epochs": epochs, "threads": THREADS, "hs": False} | shared
@@ -58,7 +69,8 @@ def compare(corpus: Path, case: str, epochs: int, scratch: Path) -> None:
     for system in (*ours, "gensim", *ours):
         cost = measure(commands[system])
         seconds[system].append(cost.seconds)
-        record("speed", facts | {"system": system} | cost._asdict())
+        quality = scores(saved_vectors(system, scratch)) if score else {}
+        record("speed", facts | {"system": system} | cost._asdict() | quality)
     for system in ours:
         ratio = seconds["gensim"][0] / statistics.mean(seconds[system])
         record("speed", facts | {"system": system, "times_gensim": round(ratio, 2)})
@@ -70,10 +82,11 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="segmented UTF-8 text, not compressed")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--epochs", type=int, default=SETTINGS["epochs"])
+    parser.add_argument("--score", action="store_true", help="also evaluate each run's vectors")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for case in arguments.cases:
-            compare(arguments.corpus, case, arguments.epochs, Path(folder))
+            compare(arguments.corpus, case, arguments.epochs, Path(folder), score=arguments.score)
 
 
 if __name__ == "__main__":

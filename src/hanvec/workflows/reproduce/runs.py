@@ -112,7 +112,7 @@ def claimed(folder: Path) -> Iterator[None]:
             lock.acquire()
         except Timeout:
             raise OutputError(
-                f"Another reproduction is running in {folder}. Wait for it, or choose another folder."
+                f"Another reproduction is running in {folder}. Wait, or choose another folder."
             ) from None
     try:
         yield
