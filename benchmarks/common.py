@@ -1,4 +1,4 @@
-"""What the benchmarks share: the reference settings, timing a process, scoring, and saving results."""
+"""What the benchmarks share: settings, timing a process, scoring, and saving results."""
 
 import json
 import os
