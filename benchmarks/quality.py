@@ -22,9 +22,6 @@ CASES = {
         "detect_names": False,
     },
     "cwe+p-cbow-none": {"model": "cwe+p", "objective": "cbow", "detect_names": False},
-    "word-skipgram-hs": {"model": "word", "hs": True, "negative": 0},
-    "cwe+p-skipgram-concat": {"model": "cwe+p", "composition": "concat"},
-    "cwe+l-skipgram": {"model": "cwe+l"},
 }
 
 
