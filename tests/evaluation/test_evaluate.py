@@ -56,6 +56,8 @@ def test_pair_files_as_people_save_them(tmp_path, head, row):
         ("1,猫,狗,9\n2,猫,鱼,3\n", "line 1: expected two words and then a score"),
         (": s\na b c\na b c d\n", "line 2"),
         ("", "no benchmark"),
+        ("猫,狗,约9.5\n猫,鱼,1\n狗,鱼,2\n", "line 1"),
+        ("词1,词2,分数\n猫,狗,high\n猫,鱼,1\n狗,鱼,2\n", "line 2"),
         ("分析\t研究\t7..5\n猫\t狗\t1\n猫\t鱼\t2\n", "line 1"),
         ("词典\t字典\tN/A\n猫\t狗\t1\n猫\t鱼\t2\n", "line 1"),
         ("部分\t分数\t\n猫\t狗\t1\n猫\t鱼\t2\n", "line 1"),

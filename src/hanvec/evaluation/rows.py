@@ -17,6 +17,7 @@ _COMMENT = re.compile(r"\s#.*")
 _NAME = re.compile(
     r"(?!(n\.?/?a\.?|nan|null|none|inf|infinity|无|缺失?)$)[^\W\d_].*", re.IGNORECASE
 )
+_HOLDS_NUMBER = re.compile(r"(?<![A-Za-z_\d])\d")
 _WORD_COLUMN = re.compile(
     r"(word|term|w|单?词[语汇]?)[ _]?[1-4a-d一二三四]|[a-d]|answer|答案", re.IGNORECASE
 )
@@ -77,8 +78,14 @@ def without_headings(rows: list[Row], *, of_pairs: bool) -> tuple[list[str], lis
         judge = _heads_pairs if of_pairs else _heads_questions
         if row.section or not judge(row.cells, rows[at + 1 :][:100], is_apart):
             return header, rows[at:]
+        if len(header) == len(row.cells) and usual != " " and not _names_words(row.cells):
+            return header, rows[at:]  # a second header has to say that it is one
         header = header if is_apart else row.cells
     return header, []
+
+
+def _names_words(cells: list[str]) -> bool:
+    return sum(bool(_WORD_COLUMN.fullmatch(cell)) for cell in cells) >= 2
 
 
 def _heads_pairs(cells: list[str], below: list[Row], is_apart: bool) -> bool:
@@ -86,6 +93,8 @@ def _heads_pairs(cells: list[str], below: list[Row], is_apart: bool) -> bool:
         return True
     if len(cells) < 3 or (score := number(cells[2])) is None:
         has_names = len(cells) > 2 and all(map(_NAME.fullmatch, filter(None, cells[2:])))
+        if len(cells) > 2 and _HOLDS_NUMBER.search(cells[2]):  # "about 9.5", unless "rater 1"
+            has_names &= _names_words(cells)
         return is_apart or (has_names and number(cells[0]) is None)
     # A title may end in a year or a size.
     scores = [abs(number(row.cells[2]) or 0) for row in below if len(row.cells) > 2]
