@@ -23,7 +23,7 @@ from hanvec.settings import MANIFEST
 from hanvec.storage.atomic import STAGING_PREFIX, check_writable, commit, staging, writing
 
 FORMAT_VERSION = 2  # it only adds optional arrays to format 1
-_LOCK = ".hanvec-lock"
+LOCK = ".hanvec-lock"
 _ARRAYS = re.compile(r"arrays-[0-9a-f]{16}\.safetensors")
 _DTYPES = {"F32": "<f4", "I64": "<i8", "I32": "<i4", "U8": "u1", "BOOL": "?"}
 
@@ -54,9 +54,13 @@ def check_destination(folder: Path, *, overwrite: bool) -> None:
     check_writable(folder)
 
 
+def is_litter(path: Path) -> bool:
+    """Tell what a killed write, or a file browser, leaves in an otherwise empty folder."""
+    return path.name.startswith((STAGING_PREFIX, LOCK, ".DS_Store"))
+
+
 def _is_leftover(path: Path) -> bool:
-    """Tell what a killed save, or a file browser, leaves in an otherwise empty folder."""
-    return path.name.startswith((STAGING_PREFIX, _LOCK, ".DS_Store")) or _is_arrays(path)
+    return is_litter(path) or _is_arrays(path)
 
 
 def _is_arrays(path: Path) -> bool:
@@ -68,7 +72,7 @@ def write_folder(folder: Path, facts: dict[str, Any], arrays: Arrays, *, overwri
     from filelock import FileLock
 
     check_destination(folder, overwrite=overwrite)
-    with writing(folder), _made(folder), FileLock(folder / _LOCK):
+    with writing(folder), _made(folder), FileLock(folder / LOCK):
         check_destination(folder, overwrite=overwrite)  # another process may have been first
         for abandoned in folder.glob(f"{STAGING_PREFIX}*/arrays"):
             shutil.rmtree(abandoned.parent, ignore_errors=True)
@@ -98,7 +102,7 @@ def _made(folder: Path) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        if is_new and [path.name for path in folder.iterdir()] in ([], [_LOCK]):
+        if is_new and [path.name for path in folder.iterdir()] in ([], [LOCK]):
             shutil.rmtree(folder, ignore_errors=True)
         raise
 

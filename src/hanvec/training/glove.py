@@ -8,6 +8,7 @@ word, so that its rows stay in the cache; each cell is still a step of its own.
 """
 
 import math
+import operator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from hanvec.settings import Training
 from hanvec.training.cooccurrence import count_cells
 from hanvec.training.driver import run_chunks
 from hanvec.training.fitted import Fitted
-from hanvec.training.jit import Caller, compiler, directly, inlined, kernel
+from hanvec.training.jit import Caller, compiler, inlined, kernel
 from hanvec.training.losses import Tally
 from hanvec.training.rows import (
     Inputs,
@@ -75,7 +76,7 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Training, reporter: Reporter) 
         order = np.random.default_rng([settings.seed, 0, 3]).permutation(-(-len(cells) // segment))
         schedule = Schedule.of(settings, len(corpus.ids), len(order) * segment, 8 * settings.dim)
 
-        def train(chunk: Chunk, call: Caller = directly) -> Tally:
+        def train(chunk: Chunk, call: Caller = operator.call) -> Tally:
             segments = order[chunk.start // segment : chunk.stop // segment]
             pieces = (segments[:, None] * segment + np.arange(0, segment, PIECE)).ravel()
             pieces = pieces[pieces < len(cells)]

@@ -67,11 +67,6 @@ class _OnCompile(event.Listener):  # type: ignore[misc]
         pass
 
 
-def directly(function: Callable[..., Result], *arguments: Any) -> Result:
-    """Call a kernel that `compiler` has made ready."""
-    return function(*arguments)
-
-
 def compiler(reporter: Reporter) -> Caller:
     """Return a way to call a kernel that first loads it from the cache, or compiles it."""
 

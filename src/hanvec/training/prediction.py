@@ -1,6 +1,7 @@
 """A run of skip-gram or CBOW, by negative sampling, hierarchical softmax or both."""
 
 import math
+import operator
 from functools import partial
 
 import numpy as np
@@ -14,7 +15,7 @@ from hanvec.training.driver import run_chunks
 from hanvec.training.fitted import Fitted
 from hanvec.training.hot import borrowed, count_hot_nodes
 from hanvec.training.huffman import huffman_paths, no_paths
-from hanvec.training.jit import Caller, compiler, directly
+from hanvec.training.jit import Caller, compiler
 from hanvec.training.losses import Tally
 from hanvec.training.ring import make_ring
 from hanvec.training.rows import Inputs, initial_weights, unpadded
@@ -75,7 +76,7 @@ class _Run:
 class _Worker:
     """One thread's scratch space, and its calls to the kernels."""
 
-    def __init__(self, run: _Run, thread: int, call: Caller = directly) -> None:
+    def __init__(self, run: _Run, thread: int, call: Caller = operator.call) -> None:
         self._run, self._call, settings = run, call, run.settings
         self._margin = MARGIN_IN_WINDOWS * settings.window
         self._plan = empty_plan(run.schedule.chunk_length + 2 * self._margin, run.most_outputs)

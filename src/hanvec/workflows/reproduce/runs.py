@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 from hanvec.errors import OutputError
 from hanvec.reporting import Reporter
 from hanvec.settings import Experiment, flag
-from hanvec.storage.atomic import STAGING_PREFIX, write_file, writing
-from hanvec.storage.folder import is_model
+from hanvec.storage.atomic import write_file, writing
+from hanvec.storage.folder import LOCK, is_litter, is_model
 from hanvec.vectors import Vectors
 from hanvec.workflows.load import load
 from hanvec.workflows.reproduce import paper
@@ -24,7 +24,6 @@ from hanvec.workflows.reproduce.samples import Samples
 from hanvec.workflows.train import train
 
 RECORD = "reproduction.json"  # the corpus's digest, the settings and each model's time
-_LOCK = ".hanvec-lock"
 _WARM_UP = [["人", "人民"]] * 10
 
 
@@ -106,7 +105,7 @@ class Runs:
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
     """Keep other reproductions out of a folder: they would train the same models."""
-    lock = FileLock(folder / _LOCK, blocking=False)
+    lock = FileLock(folder / LOCK, blocking=False)
     with writing(folder):
         try:
             lock.acquire()
@@ -123,7 +122,7 @@ def claimed(folder: Path) -> Iterator[None]:
 def read_record(folder: Path) -> dict[str, Any] | None:
     """Return the record of an earlier reproduction, or None for a new or empty folder."""
     with writing(folder):
-        if not folder.exists() or (folder.is_dir() and all(map(_is_litter, folder.iterdir()))):
+        if not folder.exists() or (folder.is_dir() and all(map(is_litter, folder.iterdir()))):
             return None
     try:
         record = json.loads((folder / RECORD).read_bytes())
@@ -133,7 +132,3 @@ def read_record(folder: Path) -> dict[str, Any] | None:
             f"{folder} exists and has no readable {RECORD}, so nothing in it is replaced. Choose "
             "a new or empty folder."
         ) from None
-
-
-def _is_litter(path: Path) -> bool:
-    return path.name.startswith((STAGING_PREFIX, _LOCK, ".DS_Store"))
