@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hanvec.errors import HanvecError
+    from hanvec.transformer import TextVectorizer as TextVectorizer
     from hanvec.vectors import Vectors
     from hanvec.workflows.convert import convert
     from hanvec.workflows.evaluate import compare, evaluate
@@ -18,6 +19,7 @@ __all__ = ["HanvecError", "Vectors", "compare", "convert", "evaluate", "load", "
 # Imported on first use, so that a query never waits for the trainer's libraries.
 _HOMES = {
     "HanvecError": "errors",
+    "TextVectorizer": "transformer",  # not in __all__, since it needs an extra
     "Vectors": "vectors",
     "compare": "workflows.evaluate",
     "convert": "workflows.convert",

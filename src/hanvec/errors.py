@@ -36,3 +36,7 @@ class UnknownWordError(HanvecError, KeyError):
 
 class HanvecWarning(UserWarning):
     """A flaw in the input that was worked around."""
+
+
+class MissingExtraError(HanvecError, ImportError):
+    """An optional library that is not installed."""

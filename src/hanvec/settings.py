@@ -1,4 +1,4 @@
-"""Every option of training, declared once: its type, range, default and help."""
+"""Every option of training and of opening, declared once: its type, range, default and help."""
 
 import codecs
 import io
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     WordList: TypeAlias = tuple[Path | str, ...]  # files of words, and words themselves
 else:
     WordList = tuple[Path, ...]  # what the command line offers
+
+FileFormat: TypeAlias = Literal["word2vec", "word2vec-binary", "glove"]
 
 MANIFEST = "hanvec.json"  # the file that marks a folder as a model
 FROM_CORPUS = "corpus"  # in place of a file of pre-trained characters
@@ -77,15 +79,17 @@ def _checked(option: str, value: Any, annotation: Any) -> Any:
         if value in arguments:
             return value
         expected = "one of " + ", ".join(arguments)
-    elif annotation == WordList:
+    elif value is None and type(None) in arguments:
+        return None
+    elif annotation in (WordList, WordList | None):
         if value is None or isinstance(value, str | PathLike):
             return () if value is None else (Path(value),)
         items = tuple(value) if isinstance(value, Iterable) else (value,)
         if all(isinstance(item, str | Path) for item in items):
             return items
         expected = "a file's path or a list of words"
-    elif isinstance(value, PathLike) and option == "pretrained_characters":
-        return str(Path(value).absolute())  # so that it is never taken for the keyword
+    elif annotation == Path | None and isinstance(value, str | PathLike):
+        return Path(value)
     elif isinstance(value, annotation):
         return value
     else:
@@ -205,6 +209,12 @@ class Training(_Options):
     add_outputs: bool = True
     memory: Annotated[int, Between(1, 10**7)] = 512
 
+    def __post_init__(self) -> None:
+        given: object = self.pretrained_characters
+        if isinstance(given, PathLike):  # in full, so that it is never taken for the keyword
+            object.__setattr__(self, "pretrained_characters", str(Path(given).absolute()))
+        super().__post_init__()
+
     def epochs_for(self, tokens: int) -> int:
         """Return the number of passes. After too few steps all vectors still point one way."""
         fewest = 15 if self.objective == "glove" else 5
@@ -242,6 +252,36 @@ class Experiment(_Options):
     epochs: Epochs = None
     threads: Threads = None
     seed: Seed = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opening(_Options):
+    """How a model or a vector file is opened.
+
+    Attributes:
+        limit: Keep only the first words, this many. They are usually the commonest.
+        words: A file of words. Keep only those.
+        encoding: The encoding of a vector file, such as gb18030.
+        list_encoding: The encoding of files of words or texts.
+        skip_bad_rows: Leave out and count the rows that cannot be read or written.
+        characters: The character file that the CWE program wrote with this word file.
+        fit_characters: Fit characters to vectors that have none, so that they compose unseen words.
+    """
+
+    limit: Annotated[int | None, Between(1, 10**12)] = None
+    words: WordList | None = None
+    encoding: str = "utf-8"
+    list_encoding: str = "utf-8"
+    skip_bad_rows: bool = False
+    characters: Path | None = None
+    fit_characters: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_encoding("encoding", self.encoding)
+        check_encoding("list_encoding", self.list_encoding)
+        if self.characters and self.fit_characters:
+            raise OptionError("Give either --characters or --fit-characters, not both.")
 
 
 def sort_options(options: dict[str, Any], *kinds: type[_Options]) -> list[Any]:

@@ -9,15 +9,15 @@ CORPUS = [["智能", "能", "人工智能", "妈妈", "A股", "北京", "沙发"
 
 class Rows:
     def __init__(self, vectors):
-        self.vectors, self.learned = vectors, vectors.contents.learned
-        self.keys = self.learned.unit_keys.to_list()
+        self.vectors, self.contents = vectors, vectors.contents
+        self.keys = self.contents.units.keys.to_list()
 
     def own(self, word):
-        return self.learned.input_rows[self.vectors.index(word)]
+        return self.contents.learned.own_rows[self.vectors.index(word)]
 
     def mean(self, keys):
-        rows = [len(self.vectors) + self.keys.index(key) for key in keys.split()]
-        return self.learned.input_rows[rows].mean(axis=0)
+        rows = [self.keys.index(key) for key in keys.split()]
+        return self.contents.units.rows[rows].mean(axis=0)
 
     def whole(self):
         return {word for word in self.vectors if np.array_equal(self.vectors[word], self.own(word))}

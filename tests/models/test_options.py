@@ -40,7 +40,7 @@ def test_the_docs_table_is_what_works():
 def test_concatenation_gives_each_part_its_half(objective):
     options = {"composition": "concat", "whole_words": ["火车"], "detect_names": False}
     vectors = train(topical_sentences(), model="cwe", dim=7, objective=objective, **options)
-    own = vectors.contents.learned.input_rows[vectors.index("汽车"), :3]
+    own = vectors.contents.learned.own_rows[vectors.index("汽车"), :3]
     mean = np.mean([vectors.prototypes(each)[0].vector[3:] for each in "汽车"], axis=0)
     assert vectors["汽车"] == pytest.approx(np.append(own, mean), abs=1e-6)
     assert vectors["车汽"] == pytest.approx(np.append([0, 0, 0], mean), abs=1e-6)

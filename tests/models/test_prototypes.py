@@ -78,7 +78,7 @@ def test_each_prototype_is_nearest_to_the_words_of_its_sense(saved, planted):
 
 def test_words_are_served_with_their_most_chosen_prototypes(saved, planted):
     vectors = hanvec.load(saved)
-    own = vectors.contents.learned.input_rows[vectors.index("花")]
+    own = vectors.contents.learned.own_rows[vectors.index("花")]
     rows = {each.key: each.vector for each in vectors.prototypes("花")}
     assert vectors["花"] == pytest.approx((own + rows["花#1"]) / 2, abs=1e-6)
     assert vectors["花龘"] == pytest.approx(rows["花#1"])

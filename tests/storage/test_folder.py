@@ -56,8 +56,8 @@ def test_a_model_stored_in_format_2_still_opens():
 
 def test_the_folder_is_json_and_safetensors(topical, model):
     manifest = json.loads((model / "hanvec.json").read_bytes())
-    assert manifest["format_version"] == 2
-    assert set(files(model)) == {"hanvec.json", manifest["arrays"]}
+    assert manifest["format_version"] == 3
+    assert set(files(model)) == {"hanvec.json", "README.md", manifest["arrays"]}
     arrays = load_file(model / manifest["arrays"])
     assert (arrays["matrix"] == topical.matrix).all()
     assert arrays["output_rows"].shape == topical.matrix.shape
@@ -82,7 +82,7 @@ def test_a_model_is_replaced_only_when_asked_and_nothing_else_is_lost(copy):
     assert hanvec.load(copy).words == other.words
     assert files(copy)["notes.txt"] == b"mine"
     assert (open_model["火车"] == vector).all()
-    assert len(files(copy)) == 3 or os.name == "nt"  # where a mapped file cannot be deleted
+    assert len(files(copy)) == 4 or os.name == "nt"  # where a mapped file cannot be deleted
 
 
 def test_a_model_can_be_saved_over_itself(copy):
@@ -131,7 +131,7 @@ def test_a_first_save_that_was_killed_does_not_block_the_next(topical, tmp_path)
     write(tmp_path / ".hanvec-partial-0123/arrays/.tmpAbCdEf", "half")
     write(tmp_path / "arrays-0123456789abcdef.safetensors", "never named")
     topical.save(tmp_path)
-    assert len(files(tmp_path)) == 2
+    assert len(files(tmp_path)) == 3
     assert not list(tmp_path.glob(".hanvec-partial-*"))
 
 
@@ -168,7 +168,7 @@ def test_a_full_disk_loses_nothing(model, copy, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 3}, "Upgrade hanvec"),
+        ({"format_version": 4}, "Upgrade hanvec"),
         ({"model": "future"}, "Upgrade"),
         ({"arrays": "../other.safetensors"}, "damaged"),
         ({"text": {}}, "damaged"),

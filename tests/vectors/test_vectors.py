@@ -60,7 +60,7 @@ def test_an_unseen_word_lands_in_its_topic(topical):
 
 
 def test_embed(topical):
-    rows = topical.embed(["火车和轮船。", "货车"])
+    rows = topical.embed(["火车和轮船。", "货车"], "mean")
     assert rows == pytest.approx(
         np.array([(topical["火车"] + topical["轮船"]) / 2, topical["货车"]])
     )

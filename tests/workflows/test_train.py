@@ -52,7 +52,7 @@ def test_every_loss_learns_the_topics_and_survives_saving(tmp_path, options, thr
     for words in TOPICS.values():
         for word in words:
             assert {near for near, _ in vectors.most_similar(word, topn=5)} == set(words) - {word}
-    before, after = (each.contents.learned.to_arrays() for each in (trained, vectors))
+    before, after = ((*it.contents.learned, *it.contents.units[1:]) for it in (trained, vectors))
     np.testing.assert_equal(after, before)
     if options.get("model") != "word":
         assert vectors.most_similar("货车", topn=1)[0][0] in TOPICS["vehicles"]

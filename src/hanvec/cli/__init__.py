@@ -9,6 +9,10 @@ from typing import NoReturn
 from hanvec.errors import HanvecError, OptionError
 
 INTERRUPTED = 130
+_OUT_OF_MEMORY = (
+    "There is not enough memory. To train, raise --min-count, or lower --dim or --threads. To "
+    "open a large file, give --limit, or make it a model with `hanvec convert`."
+)
 
 
 def main() -> None:
@@ -18,14 +22,15 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")  # GBK, say, cannot write every word
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
-        from hanvec.cli.commands import app
+        from hanvec.cli import jobs, queries  # noqa: F401  # they add their commands
+        from hanvec.cli.app import app
 
         app()
         sys.stdout.flush()
     except HanvecError as error:
         _fail(str(error), 2 if isinstance(error, OptionError) else 1)
     except MemoryError:
-        _fail("There is not enough memory. Raise --min-count, or lower --dim or --threads.", 1)
+        _fail(_OUT_OF_MEMORY, 1)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os._exit(0)
     except KeyboardInterrupt:

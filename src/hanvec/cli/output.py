@@ -4,8 +4,12 @@ import json
 import sys
 from typing import TYPE_CHECKING, Any
 
-from hanvec.vectors import Vectors
+import numpy as np
+
+from hanvec.reporting import counted
+from hanvec.vectors.parts import Explanation
 from hanvec.vectors.prototypes import Prototype, Token
+from hanvec.vectors.vectors import Neighbours, Vectors
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -63,23 +67,91 @@ def _composition_note(word: str, units: list[str]) -> str:
     )
 
 
-def _as_results(neighbours: list[tuple[str, float]]) -> list[dict[str, Any]]:
+def _as_results(neighbours: Neighbours) -> list[dict[str, Any]]:
     return [{"word": word, "cosine": cosine} for word, cosine in neighbours]
 
 
-def show_neighbours(
-    vectors: Vectors, query: list[str], neighbours: list[tuple[str, float]], *, as_json: bool
-) -> None:
-    """Print the answer to a query, and say which of its words were composed."""
+def _note_composed(vectors: Vectors, query: list[str]) -> list[str]:
     composed = {word: units for word in query if (units := vectors.composed_from(word))}
     for word, units in composed.items():
         print(_composition_note(word, units), file=sys.stderr)
+    return list(composed)
+
+
+def show_neighbours(
+    vectors: Vectors, query: list[str], neighbours: Neighbours, *, as_json: bool
+) -> None:
+    """Print the answer to a query, and say which of its words were composed."""
+    composed = _note_composed(vectors, query)
     if as_json:
-        results = _as_results(neighbours)
-        print_json({"query": query, "composed": list(composed), "results": results})
+        print_json({"query": query, "composed": composed, "results": _as_results(neighbours)})
     else:
         for word, cosine in neighbours:
             print(f"{cosine:.4f}\t{plain(word)}")
+
+
+def show_batch(
+    vectors: Vectors, words: list[str], answers: list[Neighbours], *, as_json: bool
+) -> None:
+    """Print each word's neighbours, and say which words were composed or have no answer."""
+    pairs = list(zip(words, answers, strict=True))
+    composed = [word for word, answer in pairs if answer and word not in vectors]
+    unanswered = [word for word, answer in pairs if not answer]
+    for label, listed in (("Composed", composed), ("Nothing is known of", unanswered)):
+        if listed:
+            shown = " ".join(listed[:10]) + " ..." * (len(listed) > 10)
+            print(plain(f"{label} {counted(len(listed), 'word')}: {shown}"), file=sys.stderr)
+    if as_json:
+        print_json(
+            [
+                {
+                    "query": [word],
+                    "composed": [word] * (bool(it) and word not in vectors),
+                    "results": _as_results(it),
+                }
+                for word, it in pairs
+            ]
+        )
+    else:
+        for query, answer in pairs:
+            for word, cosine in answer:
+                print(f"{plain(query)}\t{cosine:.4f}\t{plain(word)}")
+
+
+def show_explanation(explanation: Explanation, *, as_json: bool) -> None:
+    """Print what each pair of parts adds to a cosine, with the sums of the rows and columns."""
+    first, second, terms = explanation.first, explanation.second, explanation.terms
+    if as_json:
+        a, b = (
+            [{"key": it.key, "kind": it.kind, "weight": it.weight} for it in parts]
+            for parts in (first, second)
+        )
+        return print_json(
+            {"cosine": explanation.cosine, "first": a, "second": b, "terms": terms.tolist()}
+        )
+    rows, columns = (
+        [plain(it.key if it.kind == "unit" else f"{it.key} ({it.kind})") for it in parts] + ["sum"]
+        for parts in (first, second)
+    )
+    with_sums = np.column_stack([terms, terms.sum(axis=1)])
+    with_sums = np.vstack([with_sums, with_sums.sum(axis=0)])
+    cells = [
+        [name, *(f"{it:.4f}" for it in row)] for name, row in zip(rows, with_sums, strict=True)
+    ]
+    return print(aligned([["", *columns], *cells], right=[False] + [True] * len(columns)))
+
+
+def aligned(rows: list[list[str]], right: list[bool]) -> str:
+    """Pad each column. Rich's tables would cut long names short to fit the terminal."""
+    from rich.cells import cell_len
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(cell: str, width: int, is_right: bool) -> str:
+        room = " " * (width - cell_len(cell))
+        return room + cell if is_right else cell + room
+
+    return "\n".join("  ".join(map(padded, row, widths, right)).rstrip() for row in rows)
 
 
 def show_prototypes(prototypes: list[Prototype], *, as_json: bool) -> None:
@@ -108,7 +180,7 @@ def show_tokens(tokens: list[Token], *, as_json: bool) -> None:
 def show_demo(vectors: Vectors) -> None:
     """Print some neighbours, an analogy and an unseen word."""
 
-    def show(title: str, answers: list[tuple[str, float]]) -> None:
+    def show(title: str, answers: Neighbours) -> None:
         print(f"  {title}: " + "  ".join(f"{word} {cosine:.2f}" for word, cosine in answers))
 
     print("\nNeighbours")

@@ -3,7 +3,7 @@
 from dataclasses import asdict, fields
 from typing import Literal, TypeAlias
 
-from hanvec.cli.output import plain, print_json
+from hanvec.cli.output import aligned, plain, print_json
 from hanvec.evaluation.analogy import AnalogyResult
 from hanvec.evaluation.bootstrap import Interval
 from hanvec.evaluation.comparison import Score, as_table
@@ -82,14 +82,4 @@ def _flat(scores: list[Score]) -> Table:
 
 
 def _aligned(table: Table) -> str:
-    """Pad each column. Rich's tables would cut long names short to fit the terminal."""
-    from rich.cells import cell_len
-
-    rows = [table.header, *table.rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(cell: str, width: int, title: str) -> str:
-        room = " " * (width - cell_len(cell))
-        return room + cell if title in ("Score", "Gain") else cell + room
-
-    return "\n".join("  ".join(map(padded, row, widths, table.header)).rstrip() for row in rows)
+    return aligned([table.header, *table.rows], [it in ("Score", "Gain") for it in table.header])

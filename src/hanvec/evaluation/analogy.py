@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hanvec.arrays import Counts, Flags, Floats
+from hanvec.arrays import Counts, Flags, Floats, Rows, unit_length
 from hanvec.evaluation.bootstrap import Estimate, Interval, estimate
 from hanvec.evaluation.files import Question
 from hanvec.evaluation.lookup import row_of
 from hanvec.vectors import Vectors
-from hanvec.vectors.vectors import unit_length
 
 EPSILON = 1e-6  # gensim's
 QUESTIONS_IN_PASS = 4096  # over the vocabulary
@@ -109,6 +108,7 @@ class Answers(NamedTuple):
 
 def answer_questions(vectors: Vectors, questions: list[Question], top: int | None) -> Answers:
     """Answer the covered questions, with the vocabulary cut to its `top` words."""
+    vectors.contents.verify("matrix")
     matrix = vectors.matrix[:top]
     rows = {word: row_of(vectors, word) for question in questions for word in question.words}
     known = {word: row for word, row in rows.items() if row is not None and row < len(matrix)}
@@ -125,7 +125,7 @@ def answer_questions(vectors: Vectors, questions: list[Question], top: int | Non
     return Answers(questions, dict(zip(METHODS, correct, strict=True)), covered, missing)
 
 
-def _unbeaten(matrix: Floats, ids: Counts) -> Flags:
+def _unbeaten(matrix: Rows, ids: Counts) -> Flags:
     """Tell by each method whether no candidate scores as well as d.
 
     Questions share few words, so only those are multiplied with the candidates. A question drops

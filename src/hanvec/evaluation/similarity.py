@@ -6,13 +6,12 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from hanvec.arrays import Flags
+from hanvec.arrays import Flags, unit_length
 from hanvec.errors import UnknownWordError
 from hanvec.evaluation.bootstrap import Estimate, Interval, estimate
 from hanvec.evaluation.files import Pair
 from hanvec.evaluation.lookup import row_of
 from hanvec.vectors import Vectors
-from hanvec.vectors.vectors import unit_length
 
 Unseen: TypeAlias = Literal["compose", "zero"]
 
@@ -98,7 +97,7 @@ def measure_pairs(vectors: Vectors, pairs: list[Pair], unseen: Unseen) -> Cosine
     if not vectors.contents.has_units:
         unseen = "zero"
     rows = {word: row_of(vectors, word) for pair in pairs for word in pair[:2]}
-    found = {word: vectors.matrix[row] for word, row in rows.items() if row is not None}
+    found = {word: vectors.contents.rows(row) for word, row in rows.items() if row is not None}
     outside = [word for word in rows if word not in found]
     for word in outside if unseen == "compose" else ():
         with suppress(UnknownWordError):

@@ -16,11 +16,14 @@ def _units(keys: list[str]) -> list[Unit]:
     return [Unit(key, 0.5 * n / len(keys), min(n, MOST_STEPS)) for key, n in Counter(keys).items()]
 
 
+def position_key(character: str, position: str) -> str:
+    """Name a character's row for one position."""
+    return f"{character}/{position}"
+
+
 def _by_position(word: str) -> list[Unit]:
     positions = SINGLE if len(word) == 1 else BEGIN + MIDDLE * (len(word) - 2) + END
-    return _units(
-        [f"{character}/{position}" for character, position in zip(word, positions, strict=False)]
-    )
+    return _units(list(map(position_key, word, positions)))
 
 
 def _character(key: str) -> str | None:
@@ -31,7 +34,7 @@ PLAIN = Model(units=lambda word: _units(list(word)), composes=is_han, spelling=_
 BY_POSITION = replace(
     PLAIN,
     units=_by_position,
-    stand_ins=lambda key: [key[:-1] + position for position in POSITIONS],
+    stand_ins=lambda key: [position_key(key[0], position) for position in POSITIONS],
 )
 CLUSTERS = replace(PLAIN, clusters="fixed")
 POSITION_CLUSTERS = replace(BY_POSITION, clusters="fixed")

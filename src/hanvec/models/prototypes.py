@@ -19,6 +19,13 @@ class Choices(NamedTuple):
     starts: Counts
     units: Ids
 
+    def of_words(self, words: Counts) -> "Choices":
+        """Keep the choices of some words, given in rising order."""
+        sizes = np.diff(self.starts)
+        is_kept = np.isin(np.arange(len(sizes)), words)
+        starts = np.concatenate([[0], sizes[words].cumsum()])
+        return Choices(self.uses, starts, self.units[np.repeat(is_kept, sizes)])
+
 
 class Ranked(NamedTuple):
     """The prototypes that were trained, each unit's by falling use."""

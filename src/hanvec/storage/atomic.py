@@ -24,15 +24,18 @@ def writing(destination: Path) -> Iterator[None]:
         ) from error
 
 
+def nearest_folder(destination: Path) -> Path:
+    """Return the destination if it is a folder, or else the nearest thing above it that exists."""
+    places = destination.absolute().parents
+    return destination if destination.is_dir() else next(filter(Path.exists, places), destination)
+
+
 def check_writable(destination: Path) -> None:
     """Fail now, and not after the work, if nothing can be made at `destination`."""
     if destination == Path("-"):
         raise OutputError("Vectors cannot go to standard output. Give a path.")
     with writing(destination):
-        places = destination.absolute().parents
-        folder = (
-            destination if destination.is_dir() else next(filter(Path.exists, places), destination)
-        )
+        folder = nearest_folder(destination)
         if folder.is_file():
             raise OutputError(
                 f"{destination}: {folder} is a file, not a folder. Choose another place."
@@ -61,13 +64,20 @@ def commit(finished: Path, destination: Path) -> None:
         _flush(destination.parent, os.O_RDONLY)
 
 
-def write_file(destination: Path, content: bytes) -> None:
-    """Write a small file, and any folders above it."""
+@contextmanager
+def replacing(destination: Path) -> Iterator[Path]:
+    """Yield a path to write to, which then takes the place of `destination`."""
     with writing(destination):
         destination.parent.mkdir(parents=True, exist_ok=True)
         with staging(destination.parent) as stage:
-            (stage / "file").write_bytes(content)
+            yield stage / "file"
             commit(stage / "file", destination)
+
+
+def write_file(destination: Path, content: bytes | memoryview) -> None:
+    """Write a file, and any folders above it."""
+    with replacing(destination) as path:
+        path.write_bytes(content)
 
 
 def _flush(path: Path, mode: int) -> None:

@@ -5,29 +5,37 @@ arrays beside the old, and then replaces the manifest in one step: whenever it s
 holds a whole model. Other files in the folder are left alone.
 """
 
-import hashlib
 import json
+import os
 import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors import SafetensorError
 
 from hanvec.errors import InputError, OutputError
 from hanvec.settings import MANIFEST
-from hanvec.storage.atomic import STAGING_PREFIX, check_writable, commit, staging, writing
+from hanvec.storage.atomic import (
+    STAGING_PREFIX,
+    check_writable,
+    commit,
+    staging,
+    write_file,
+    writing,
+)
+from hanvec.storage.tensors import Arrays, checksum, map_tensors, write_tensors
 
-FORMAT_VERSION = 2  # it only adds optional arrays to format 1
-LOCK = ".hanvec-lock"
+FORMAT_VERSION = 3
+LOCK, CARD = ".hanvec-lock", "README.md"
+CHECKED_AT_ONCE = 2**25  # bytes; a larger matrix is checked when it is first read in full
 _ARRAYS = re.compile(r"arrays-[0-9a-f]{16}\.safetensors")
-_DTYPES = {"F32": "<f4", "I64": "<i8", "I32": "<i4", "U8": "u1", "BOOL": "?"}
-
-Arrays = dict[str, np.ndarray]
+_OF_ARRAYS = re.compile(r"(arrays-[0-9a-f]{16})\.(?:safetensors|index-[0-9a-f]{8}\.faiss)")
+_SEAL = b"<!-- Saving the model again renews this card, unless it was edited. %08x -->\n"
 
 
 def is_model(folder: Path) -> bool:
@@ -67,8 +75,16 @@ def _is_arrays(path: Path) -> bool:
     return _ARRAYS.fullmatch(path.name) is not None
 
 
-def write_folder(folder: Path, facts: dict[str, Any], arrays: Arrays, *, overwrite: bool) -> None:
-    """Save plain data and arrays."""
+def write_folder(
+    folder: Path,
+    facts: dict[str, Any],
+    arrays: Arrays,
+    dtypes: dict[str, np.dtype],
+    card: str,
+    *,
+    overwrite: bool,
+) -> str:
+    """Save plain data, arrays (some as other types) and a card. Return the arrays' file name."""
     from filelock import FileLock
 
     check_destination(folder, overwrite=overwrite)
@@ -77,21 +93,35 @@ def write_folder(folder: Path, facts: dict[str, Any], arrays: Arrays, *, overwri
         for abandoned in folder.glob(f"{STAGING_PREFIX}*/arrays"):
             shutil.rmtree(abandoned.parent, ignore_errors=True)
         with staging(folder) as stage:
-            name = _write_arrays(stage, arrays)
+            digest = write_tensors(stage / "arrays", arrays, dtypes)
+            name = f"arrays-{digest.sha256[:16]}.safetensors"
             manifest = {"format": "hanvec", "format_version": FORMAT_VERSION, "arrays": name}
-            text = json.dumps(manifest | facts, ensure_ascii=False, indent=1)
+            manifest |= {"checksums": digest.checksums} | facts
+            text = json.dumps(manifest, ensure_ascii=False, indent=1)
             (stage / MANIFEST).write_bytes(f"{text}\n".encode())
-            shutil.copymode(stage / MANIFEST, stage / name)  # or only its owner could read it
             try:
-                commit(stage / name, folder / name)
+                commit(stage / "arrays", folder / name)
             except PermissionError:  # Windows: the same content is already there, and mapped
                 if not (folder / name).exists():
                     raise
             commit(stage / MANIFEST, folder / MANIFEST)
         for path in folder.iterdir():
-            if _is_arrays(path) and path.name != name:
+            if (match := _OF_ARRAYS.fullmatch(path.name)) and not name.startswith(match[1]):
                 with suppress(OSError):  # Windows keeps a mapped file; the next save gets it
                     path.unlink()
+        _renew_card(folder / CARD, f"{card}\n".encode())
+    return name
+
+
+def _renew_card(path: Path, card: bytes) -> None:
+    """Write the card with its checksum, unless the user has written or edited the one there."""
+
+    def sealed(text: bytes) -> bytes:
+        return text + _SEAL % crc32(text)
+
+    old = path.read_bytes() if path.is_file() else b""
+    if not path.exists() or old == sealed(old[: -len(sealed(b""))]):
+        write_file(path, sealed(card))
 
 
 @contextmanager
@@ -107,69 +137,62 @@ def _made(folder: Path) -> Iterator[None]:
         raise
 
 
-def _write_arrays(stage: Path, arrays: Arrays) -> str:
-    path = stage / "arrays" / "all"  # in a folder that marks the stage as a model's
-    path.parent.mkdir()
-    try:
-        save_file({key: np.ascontiguousarray(array) for key, array in arrays.items()}, path)
-    except SafetensorError as error:
-        raise OSError(str(error)) from error
-    with path.open("rb") as file:
-        name = f"arrays-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}.safetensors"
-    path.rename(stage / name)
-    return name
-
-
 def damaged(folder: Path, cause: str) -> InputError:
     """Report a model that cannot be trusted."""
     return InputError(f"{folder}: the model is damaged: {cause}. Copy or train it again.")
 
 
-def read_folder(folder: Path) -> tuple[dict[str, Any], Arrays]:
-    """Return the manifest, and the arrays mapped read-only."""
-    manifest = _read_manifest(folder)
-    version, name = manifest.get("format_version"), manifest.get("arrays")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise InputError(
-            f"{folder}: the model has format {version}, and this hanvec reads formats up to "
-            f"{FORMAT_VERSION}. Upgrade hanvec."
+class Stored:
+    """An open folder: its manifest's `facts`, and its `arrays` mapped read-only from `path`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.facts = folder, _read_manifest(folder)
+        version, name = self.facts.get("format_version"), self.facts.get("arrays")
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise InputError(
+                f"{folder}: the model has format {version}, and this hanvec reads formats up to "
+                f"{FORMAT_VERSION}. Upgrade hanvec."
+            )
+        if version not in range(1, FORMAT_VERSION + 1) or not (
+            isinstance(name, str) and _ARRAYS.fullmatch(name)
+        ):
+            raise damaged(folder, f"{MANIFEST} lacks its format version or its arrays' name")
+        self.path = folder.absolute() / name
+        if not self.path.is_file():
+            raise damaged(folder, f"{name} is missing")
+        try:
+            self.arrays = map_tensors(self.path)
+        except (OSError, SafetensorError, KeyError, ValueError) as error:
+            raise damaged(folder, f"{name} is cut short or unreadable ({error})") from error
+        checksums = (
+            self.facts.get("checksums") if version not in (1, 2) else dict.fromkeys(self.arrays)
         )
-    if version not in range(1, FORMAT_VERSION + 1) or not (
-        isinstance(name, str) and _ARRAYS.fullmatch(name)
-    ):
-        raise damaged(folder, f"{MANIFEST} lacks its format version or its arrays' name")
-    try:
-        return manifest, _map_arrays(folder / name)
-    except (OSError, SafetensorError, KeyError) as error:
-        raise damaged(folder, f"{name} is missing, cut short or unreadable ({error})") from error
+        if not (isinstance(checksums, dict) and checksums.keys() == self.arrays.keys()):
+            raise damaged(folder, f"{name} does not hold the arrays that {MANIFEST} lists")
+        self._unchecked: dict[str, int | None] = checksums
+        for key, array in self.arrays.items():
+            if array.ndim == 1 or array.nbytes <= CHECKED_AT_ONCE:
+                self.verify(key)
+
+    def verify(self, *keys: str) -> None:
+        """Compare some arrays, or all, with their checksums, once. Formats 1 and 2 have none."""
+        for key in keys or self.arrays:
+            if (expected := self._unchecked.get(key)) is not None:
+                if checksum(self.arrays[key]) != expected:
+                    raise damaged(self.folder, f"its array {key!r} has changed since it was saved")
+                self._unchecked.pop(key, None)
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-    except FileNotFoundError:
+    if not os.path.isfile(folder / MANIFEST):  # noqa: PTH113  # Path's may raise
         raise InputError(
             f"{folder}: this folder is not a model, since it has no {MANIFEST}. "
             "Give a folder that hanvec saved, or a vector file."
-        ) from None
-    except (OSError, ValueError) as error:
+        )
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (OSError, RecursionError, ValueError) as error:
         raise damaged(folder, f"{MANIFEST} cannot be read ({error})") from error
     if not isinstance(manifest, dict) or manifest.get("format") != "hanvec":
         raise damaged(folder, f"{MANIFEST} does not describe a model")
     return manifest
-
-
-def _map_arrays(path: Path) -> Arrays:
-    with safe_open(path, "numpy"):  # checks the header against the file's size
-        pass
-    # The library would copy each array, so they are mapped at the header's offsets.
-    content = np.asarray(np.memmap(path, np.uint8, "r"))
-    header_end = 8 + int(content[:8].view("<u8")[0])
-    header, body = json.loads(content[8:header_end].tobytes()), content[header_end:]
-    return {
-        key: body[slice(*entry["data_offsets"])]
-        .view(_DTYPES[entry["dtype"]])
-        .reshape(entry["shape"])
-        for key, entry in header.items()
-        if key != "__metadata__"
-    }

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from hanvec.storage.folder import Arrays
+from hanvec.storage.tensors import Arrays
 
 _PARTS = ("bytes", "offsets", "order")
 
@@ -17,19 +17,20 @@ _PARTS = ("bytes", "offsets", "order")
 class StringTable:
     """UTF-8 bytes end to end, the offset of each string, and their sorted order."""
 
-    def __init__(self, content: np.ndarray, offsets: np.ndarray, order: np.ndarray) -> None:
-        if len(offsets) != len(order) + 1 or offsets[-1] != len(content):
+    def __init__(
+        self, content: np.ndarray, offsets: np.ndarray, order: np.ndarray | None = None
+    ) -> None:
+        if offsets[-1] != len(content) or (order is not None and len(offsets) != len(order) + 1):
             raise ValueError("the parts of a string table disagree")
         self._content, self._offsets, self._order = content, offsets, order
         self._searches = 0
 
     @classmethod
     def of(cls, strings: Sequence[str]) -> Self:
-        """Pack strings."""
-        encoded = [string.encode() for string in strings]
-        offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-        order = np.array(sorted(range(len(encoded)), key=encoded.__getitem__), np.int32)
-        return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets, order)
+        """Pack strings. They are sorted only to be stored."""
+        sizes = np.fromiter(map(len, map(str.encode, strings)), np.int64, len(strings))
+        content = np.frombuffer("".join(strings).encode(), np.uint8)
+        return cls(content, np.concatenate([[0], sizes.cumsum()]))
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, name: str) -> Self:
@@ -38,11 +39,19 @@ class StringTable:
 
     def to_arrays(self, name: str) -> Arrays:
         """Return the arrays to store, with keys that start with `name`."""
-        parts = self._content, self._offsets, self._order
+        parts = self._content, self._offsets, self._sort() if self._order is None else self._order
         return {f"{name}.{part}": array for part, array in zip(_PARTS, parts, strict=True)}
 
+    def _sort(self) -> np.ndarray:
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        buffers = [None, pa.py_buffer(self._offsets), pa.py_buffer(self._content)]
+        strings = pa.Array.from_buffers(pa.large_binary(), len(self), buffers)
+        return np.asarray(pc.sort_indices(strings), np.int32)
+
     def __len__(self) -> int:
-        return len(self._order)
+        return len(self._offsets) - 1
 
     def __getitem__(self, index: int) -> str:
         return self._bytes(index).decode(errors="replace")
@@ -50,10 +59,12 @@ class StringTable:
     def _bytes(self, index: int) -> bytes:
         return self._content[self._offsets[index] : self._offsets[index + 1]].tobytes()
 
-    def to_list(self) -> list[str]:
-        """Unpack every string."""
-        content, offsets = self._content.tobytes(), self._offsets.tolist()
-        return [content[start:stop].decode(errors="replace") for start, stop in pairwise(offsets)]
+    def to_list(self, place: slice = slice(None)) -> list[str]:
+        """Unpack every string, or a run of them."""
+        first, last, _ = place.indices(len(self))
+        offsets = self._offsets[first : last + 1]
+        content, edges = self._content[offsets[0] : offsets[-1]].tobytes(), offsets - offsets[0]
+        return [content[a:b].decode(errors="replace") for a, b in pairwise(edges.tolist())]
 
     def holding(self, text: str) -> list[int]:
         """Return the indices of the strings that contain some text."""
@@ -69,7 +80,7 @@ class StringTable:
     def find(self, string: str) -> int | None:
         """Return a string's index, or None."""
         self._searches += 1
-        if self._searches * 50 > len(self):  # by now a dict would have paid for itself
+        if self._order is None or self._searches * 50 > len(self):  # a dict pays for itself
             return self._indices.get(string)
         wanted = string.encode(errors="surrogatepass")
         place = bisect_left(self._order, wanted, key=self._bytes)

@@ -58,6 +58,18 @@ def read_rules(words: Words, reading: Reading) -> WordRules:
     return WordRules(tokenizer, folded(words.keep_words), folded(words.whole_words))
 
 
+def read_words(sources: WordList, encoding: str) -> list[str]:
+    """List words in their order: each string itself, and the words in each path's file."""
+    decoding = list_decoding(encoding)
+    listed = ([it] if isinstance(it, str) else _listed_words(it, decoding) for it in sources)
+    return [word for words in listed for word in words]
+
+
+def list_decoding(encoding: str) -> Decoding:
+    """Say how a file that comes with a model's command is decoded."""
+    return Decoding(encoding, advice="give --list-encoding gb18030, big5 or utf-16")
+
+
 def _is_file(source: Path | str) -> bool:
     return isinstance(source, Path) or is_named_like_a_file(source)
 

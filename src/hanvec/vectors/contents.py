@@ -1,127 +1,122 @@
-"""Everything that a model holds, and its place in the native folder."""
+"""Everything that a model holds."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from hanvec.arrays import Counts, Flags, Floats
-from hanvec.errors import InputError
+from hanvec.arrays import Counts, Flags, Floats, Rows, lengths_of, measure
 from hanvec.models import MODELS
+from hanvec.models.fasttext import Ngrams
+from hanvec.models.model import Model
 from hanvec.models.prototypes import Choices
-from hanvec.storage.folder import Arrays, damaged, read_folder, write_folder
+from hanvec.storage.folder import Stored, damaged
 from hanvec.storage.strings import StringTable
 from hanvec.text.tokenizer import Tokenizer
 
-_ALWAYS = ("counts", "whole", "input_rows")
-_OPTIONAL = ("output_rows", "node_rows", "biases")
+
+class UnitRows(NamedTuple):
+    """The rows that words share.
+
+    Attributes:
+        keys: One for each row, unless `ngrams` hashes the keys to rows.
+        added: A word is its own row plus the mean of its units', rather than the mean of those two.
+        whole: The words that selection kept from their characters, where that is known.
+        choices: What the contexts chose among clusters, where that is known.
+    """
+
+    keys: StringTable
+    rows: Rows
+    added: bool = False
+    whole: Flags | None = None
+    choices: Choices | None = None
+    ngrams: Ngrams | None = None
 
 
-@dataclass(frozen=True)
-class Learned:
-    """What training leaves besides the word vectors."""
+class Learned(NamedTuple):
+    """What training leaves that no query needs."""
 
-    counts: Counts
-    whole: Flags  # the words that selection kept from their characters
-    unit_keys: StringTable
-    input_rows: Floats  # each word's own row, then each unit's
-    output_rows: Floats | None  # for each word; hierarchical softmax alone has none
-    node_rows: Floats | None  # for each inner node of its tree
+    own_rows: Rows  # for each word
+    output_rows: Rows | None  # for each word; hierarchical softmax alone has none
+    node_rows: Rows | None  # for each inner node of its tree
     biases: Floats | None  # GloVe's
-    choices: Choices | None  # of clusters
-
-    def to_arrays(self) -> Arrays:
-        """Return the arrays to store."""
-        named = {name: getattr(self, name) for name in (*_ALWAYS, *_OPTIONAL)}
-        if self.choices:
-            named |= {f"choices.{name}": part for name, part in self.choices._asdict().items()}
-        present = {name: array for name, array in named.items() if array is not None}
-        return present | self.unit_keys.to_arrays("unit_keys")
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        """Undo `to_arrays`."""
-        choices = None
-        if "choices.uses" in arrays:
-            choices = Choices(*(arrays[f"choices.{name}"] for name in Choices._fields))
-        parts: dict[str, Any] = {name: arrays[name] for name in _ALWAYS}
-        parts |= {name: arrays.get(name) for name in _OPTIONAL}
-        return cls(unit_keys=StringTable.from_arrays(arrays, "unit_keys"), choices=choices, **parts)
-
-    def fits(self, words: int, dim: int) -> bool:
-        """Tell whether the arrays' sizes are those for a matrix of this shape."""
-        units = len(self.unit_keys)
-        shapes = [
-            (self.counts, (words,)),
-            (self.whole, (words,)),
-            (self.input_rows, (words + units, dim)),
-            (self.output_rows, (words, dim)),
-            (self.node_rows, (words - 1, dim)),
-            (self.biases, (words, 2)),
-        ]
-        if choices := self.choices:
-            shapes += [(choices.uses, (units,)), (choices.starts, (words + 1,))]
-        return all(array is None or array.shape == shape for array, shape in shapes)
 
 
 @dataclass(frozen=True)
 class Contents:
-    """Words and their vectors. For another program's vectors, the rest keeps its default."""
+    """Words and their vectors. For a word2vec file, the rest keeps its default."""
 
     words: StringTable
-    matrix: Floats
+    matrix: Rows
     norms: Floats
+    counts: Counts | None = None
     model: str = "word"
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    units: UnitRows | None = None
     learned: Learned | None = None
     history: dict[str, Any] = field(default_factory=dict)  # the settings, corpus and losses
+    stored: Stored | None = None  # the folder that all of this is mapped from
 
     @classmethod
-    def of(cls, words: list[str], matrix: Floats, **rest: Any) -> Self:
+    def of(cls, words: list[str], matrix: Rows, norms: Floats | None = None, **rest: Any) -> Self:
         """Index distinct words, and measure their vectors."""
-        norms = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64)).astype(np.float32)
         matrix.flags.writeable = False  # the norms would go stale
+        norms = measure(matrix) if norms is None else norms
         return cls(StringTable.of(words), matrix, norms, **rest)
+
+    @cached_property
+    def rule(self) -> Model:
+        """How a word is made of units."""
+        ngrams = self.units.ngrams if self.units else None
+        return ngrams.model() if ngrams else MODELS[self.model]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "rule"}
 
     @property
     def has_units(self) -> bool:
         """Whether the vectors come with rows for parts of words."""
-        return self.learned is not None and MODELS[self.model].has_units
+        return self.units is not None and self.rule.has_units
 
-    def save(self, folder: Path, *, overwrite: bool) -> None:
-        """Write the native folder."""
-        arrays: Arrays = {"matrix": self.matrix, "norms": self.norms} | self.words.to_arrays(
-            "words"
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The options of training; none for another program's vectors."""
+        return dict(self.history.get("training", {}))
+
+    def rows(self, indices: int | list[int] | Counts) -> Floats:
+        """Copy some words' vectors. Their lengths show damage, with no need to read the rest."""
+        rows, norms = np.array(self.matrix[indices], np.float32), self.norms[indices]
+        if self.stored and not (abs(lengths_of(rows) - norms) <= 1e-4 * norms).all():
+            raise damaged(self.stored.folder, "a vector has changed since it was saved")
+        return rows
+
+    def verify(self, *arrays: str) -> None:
+        """Check stored arrays, or all of them, before they are used in full."""
+        if self.stored:
+            self.stored.verify(*arrays)
+
+    def subset(self, indices: Counts) -> Self:
+        """Keep some words and all the units, but not what only training needs."""
+        self.verify("matrix", "unit_rows")
+
+        def kept(array: Any) -> Any:
+            is_prefix = len(indices) == indices[-1] + 1  # which needs no copy
+            return None if array is None else array[slice(len(indices)) if is_prefix else indices]
+
+        units = self.units and self.units._replace(
+            whole=kept(self.units.whole),
+            choices=self.units.choices and self.units.choices.of_words(indices),
         )
-        if self.learned:
-            arrays |= self.learned.to_arrays()
-        facts = {"model": self.model, "history": self.history, "text": self.tokenizer.to_json()}
-        write_folder(folder, facts, arrays, overwrite=overwrite)
-
-    @classmethod
-    def open(cls, folder: Path) -> Self:
-        """Map the native folder into memory."""
-        facts, arrays = read_folder(folder)
-        try:
-            learned = Learned.from_arrays(arrays) if "input_rows" in arrays else None
-            words = StringTable.from_arrays(arrays, "words")
-            tokenizer = Tokenizer.from_json(facts["text"])
-            model, history = str(facts["model"]), dict(facts["history"])
-            contents = cls(
-                words, arrays["matrix"], arrays["norms"], model, tokenizer, learned, history
-            )
-            contents._check_shapes()
-        except (KeyError, TypeError, ValueError) as error:
-            raise damaged(folder, f"a part is missing or wrong ({error})") from error
-        if model not in MODELS:
-            raise InputError(
-                f"{folder}: this hanvec does not know the model {model!r}. Upgrade it."
-            )
-        return contents
-
-    def _check_shapes(self) -> None:
-        count, dim = self.matrix.shape
-        agree = len(self.words) == len(self.norms) == count
-        if not agree or (self.learned and not self.learned.fits(count, dim)):
-            raise ValueError("the arrays' sizes disagree")
+        matrix = kept(self.matrix)
+        matrix.flags.writeable = False
+        return replace(
+            self,
+            words=StringTable.of([self.words[index] for index in indices.tolist()]),
+            matrix=matrix,
+            norms=kept(self.norms),
+            counts=kept(self.counts),
+            units=units,
+            learned=None,
+            stored=None,
+        )

@@ -7,9 +7,9 @@ import numpy as np
 
 from hanvec.arrays import Flags, Floats
 from hanvec.models.prototypes import find_dead
-from hanvec.models.table import weigh
+from hanvec.settings import Training
+from hanvec.vectors.parts import add_up, compose
 from hanvec.vectors.units import Units
-from hanvec.vectors.unseen import Composed, compose
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class Prototype:
 
     Attributes:
         key: The character, then any position (/s, /b, /m or /e) and any cluster (#1, #2...).
-        share: Its part of the character's uses.
+        share: Its part of the character's uses or, for vectors with no counts, of its words.
         dead: It is a cluster that is hardly used, or all but equal to a more used one.
         words: The commonest words whose vectors hold it.
         nearest: The words nearest to it, with their cosines.
@@ -48,17 +48,21 @@ class Token:
 
 def list_prototypes(units: Units, character: str, topn: int) -> list[Prototype]:
     """Describe a character's trained prototypes, leaving `nearest` empty."""
-    words, choices = units.contents.words, units.learned.choices
+    words, counts, choices = units.contents.words, units.contents.counts, units.table.choices
     holders = defaultdict[int, list[int]](list)
     for word in words.holding(character):
-        for row in units.served(word):
+        for _, row in units.served(word):
             holders[row].append(word)
 
     def uses(row: int) -> int:
-        return int(choices.uses[row] if choices else units.learned.counts[holders[row]].sum())
+        if choices:
+            return int(choices.uses[row])
+        return len(holders[row]) if counts is None else int(counts[holders[row]].sum())
 
     def dead(rows: list[int]) -> Flags:
-        return find_dead(np.array([uses(row) for row in rows]), units.rows[rows])
+        if not choices:  # only training knows which clusters were used
+            return np.zeros(len(rows), bool)
+        return find_dead(choices.uses[rows], units.rows(rows))
 
     keys = [unit.key for unit in units.model.units(character)]
     keys = [each for key in keys for each in units.model.stand_ins(key) or [key]]
@@ -66,12 +70,12 @@ def list_prototypes(units: Units, character: str, topn: int) -> list[Prototype]:
     total = max(sum(uses(row) for rows in groups for row in rows), 1)
     return [
         Prototype(
-            key=units.keys[row],
+            key=units.table.keys[row],
             share=uses(row) / total,
             dead=bool(is_dead),
             words=[words[word] for word in holders[row][:topn]],
             nearest=[],
-            vector=np.array(units.rows[row]),
+            vector=units.rows(row),
         )
         for rows in filter(None, groups)
         for row, is_dead in zip(rows, dead(rows), strict=True)
@@ -80,29 +84,28 @@ def list_prototypes(units: Units, character: str, topn: int) -> list[Prototype]:
 
 def in_context(units: Units, words: list[tuple[int | None, str]]) -> list[Token]:
     """Compose a sentence's words, given with their rows, from the prototypes that it chooses."""
-    contents, window = units.contents, units.contents.history["training"]["window"]
+    contents = units.contents
+    window = contents.settings.get("window", Training.window)
     # As in training, words outside the vocabulary take up no room in a window.
     known = [index for index, _ in words if index is not None]
     tokens, before = [], 0
     for index, word in words:
         after = before + (index is not None)
         around = known[max(before - window, 0) : after + window]
-        context = contents.matrix[around].sum(axis=0)
+        context = contents.rows(around).sum(axis=0)
         if index is None:
-            composed = compose(units, word, context)
+            parts = compose(units, word, context)
+            tokens.append(Token(word, [it.key for it in parts], add_up(parts) if parts else None))
         else:
-            composed = _recompose(units, index, context)
-        tokens.append(Token(word, *((composed.units, composed.vector) if composed else ([], None))))
+            tokens.append(Token(word, *_recompose(units, index, context)))
         before = after
     return tokens
 
 
-def _recompose(units: Units, index: int, context: Floats) -> Composed:
-    concatenate = units.contents.history["training"].get("composition") == "concat"
-    _, parts = weigh(units.of_word(index), concatenate=concatenate)
-    vector, keys = np.array(units.contents.matrix[index]), []
-    for unit, usual in zip(parts, units.served(index), strict=True):
+def _recompose(units: Units, index: int, context: Floats) -> tuple[list[str], Floats]:
+    vector, keys = units.contents.rows(index), []
+    for unit, usual in units.served(index):
         chosen = units.nearest(units.prototypes(unit.key), context)
-        vector += unit.read * (units.rows[chosen] - units.rows[usual])
-        keys.append(units.keys[chosen])
-    return Composed(vector, keys)
+        vector += unit.read * (units.rows(chosen) - units.rows(usual))
+        keys.append(units.table.keys[chosen])
+    return keys, vector

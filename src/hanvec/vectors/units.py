@@ -3,31 +3,43 @@
 import numpy as np
 
 from hanvec.arrays import Floats
-from hanvec.models import MODELS
 from hanvec.models.model import Unit, cluster_key
-from hanvec.vectors.contents import Contents, Learned
+from hanvec.models.table import weigh
+from hanvec.storage.folder import damaged
+from hanvec.vectors.contents import Contents, UnitRows
 
 
 class Units:
-    """A trained model's units. A unit's *prototypes* are its clusters, or else its one row."""
+    """A model's units. A unit's *prototypes* are its clusters, or else its one row."""
 
-    def __init__(self, contents: Contents, learned: Learned) -> None:
-        self.contents, self.learned, self.model = contents, learned, MODELS[contents.model]
-        self.keys = learned.unit_keys
-        self.rows: Floats = learned.input_rows[len(contents.words) :]
+    def __init__(self, contents: Contents, table: UnitRows) -> None:
+        self.contents, self.table, self.model = contents, table, contents.rule
 
     @classmethod
     def of(cls, contents: Contents) -> "Units | None":
         """Return None for vectors that have no units."""
-        learned = contents.learned
-        return cls(contents, learned) if learned and contents.has_units else None
+        return cls(contents, contents.units) if contents.units and contents.has_units else None
+
+    def rows(self, indices: int | list[int]) -> Floats:
+        """Copy some rows."""
+        rows = np.array(self.table.rows[indices], np.float32)
+        if (stored := self.contents.stored) and not np.isfinite(rows).all():
+            raise damaged(stored.folder, "a unit's row has changed since it was saved")
+        return rows
+
+    def key(self, row: int, unit: Unit) -> str:
+        """Name a row that stands for a unit."""
+        return unit.key if self.table.ngrams else self.table.keys[row]
 
     def prototypes(self, key: str) -> list[int]:
         """Return the rows of a unit, by falling use; none if it was never trained."""
+        keys = self.table.keys
+        if ngrams := self.table.ngrams:
+            return [int(ngrams.rows([key.encode()])[0])]
         if not self.model.clusters:
-            return [] if (row := self.keys.find(key)) is None else [row]
+            return [] if (row := keys.find(key)) is None else [row]
         rows: list[int] = []
-        while (row := self.keys.find(cluster_key(key, len(rows) + 1))) is not None:
+        while (row := keys.find(cluster_key(key, len(rows) + 1))) is not None:
             rows.append(row)
         return rows
 
@@ -35,17 +47,16 @@ class Units:
         """Return the prototype nearest to a context, as in training, or else the first."""
         if len(rows) == 1 or context is None:
             return rows[0]
-        lengths = np.linalg.norm(self.rows[rows], axis=1)
-        return rows[int(np.argmax(self.rows[rows] @ context / lengths))]
+        prototypes = self.rows(rows)
+        return rows[int(np.argmax(prototypes @ context / np.linalg.norm(prototypes, axis=1)))]
 
-    def of_word(self, index: int) -> list[Unit]:
-        """Return the units that a word of the vocabulary was trained with."""
-        word = self.contents.words[index]
-        is_composed = self.model.composes(word) and not self.learned.whole[index]
-        return self.model.units(word) if is_composed else []
-
-    def served(self, index: int) -> list[int]:
-        """Return the rows in a word's vector, one for each of its units."""
-        if choices := self.learned.choices:
-            return list(choices.units[choices.starts[index] : choices.starts[index + 1]].tolist())
-        return [row for unit in self.of_word(index) for row in self.prototypes(unit.key)]
+    def served(self, index: int) -> list[tuple[Unit, int]]:
+        """Return the units in the vector of a word of the vocabulary, weighed, with their rows."""
+        word, whole = self.contents.words[index], self.table.whole
+        is_whole = whole is not None and whole[index]
+        units = self.model.units(word) if self.model.composes(word) and not is_whole else []
+        _, units = weigh(units, concatenate=self.table.added)
+        if choices := self.table.choices:
+            rows = choices.units[choices.starts[index] : choices.starts[index + 1]].tolist()
+            return list(zip(units, rows, strict=True))
+        return [(unit, rows[0]) for unit in units if (rows := self.prototypes(unit.key))]

@@ -1,32 +1,34 @@
 """Word vectors, and the questions that users ask of them."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
-from hanvec.arrays import Counts, Floats
-from hanvec.errors import OptionError, UnknownWordError
+from hanvec.arrays import Counts, Floats, Rows, unit_length
+from hanvec.errors import InputError, OptionError, UnknownWordError
+from hanvec.reporting import Reporter
 from hanvec.settings import StrPath
+from hanvec.vectors import exports
+from hanvec.vectors.approximate import Index
+from hanvec.vectors.card import write_card
 from hanvec.vectors.contents import Contents
+from hanvec.vectors.native import Precision, open_contents, save_contents
+from hanvec.vectors.parts import Explanation, Part, add_up, compose, decompose, explain
 from hanvec.vectors.prototypes import Prototype, Token, in_context, list_prototypes
+from hanvec.vectors.queries import Term, Terms, candidates, check_positive, direction, listed
+from hanvec.vectors.search import search
+from hanvec.vectors.texts import Text, Weighting, embed
 from hanvec.vectors.units import Units
-from hanvec.vectors.unseen import Composed, compose
 
-Term: TypeAlias = str | np.ndarray  # a word or a vector
-Terms: TypeAlias = Term | Iterable[Term]
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+    from torch.nn import Embedding
 
-_TINY = np.finfo(np.float32).tiny  # so that a vector of zeros has cosine 0, not NaN
-
-
-def unit_length(vectors: Floats) -> Floats:
-    """Scale a vector, or each row of a matrix, to length 1."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, _TINY), np.float32)
+Neighbours: TypeAlias = list[tuple[str, float]]
 
 
 class Vectors:
@@ -38,10 +40,8 @@ class Vectors:
 
     def __init__(self, contents: Contents) -> None:
         self.contents = contents
-
-    @property
-    def _units(self) -> Units | None:
-        return Units.of(self.contents)
+        self._units = Units.of(contents)
+        self._index: Index | None = None
 
     @cached_property
     def words(self) -> list[str]:
@@ -49,14 +49,14 @@ class Vectors:
         return self.contents.words.to_list()
 
     @property
-    def matrix(self) -> Floats:
-        """The vectors, read-only. Row i belongs to `words[i]`."""
+    def matrix(self) -> Rows:
+        """The vectors as stored, read-only. Row i belongs to `words[i]`."""
         return self.contents.matrix
 
     @property
     def counts(self) -> Counts | None:
-        """Each word's count in the corpus, or None for another program's vectors."""
-        return self.contents.learned.counts if self.contents.learned else None
+        """Each word's count in the corpus, or None if the vectors came without."""
+        return self.contents.counts
 
     @property
     def dim(self) -> int:
@@ -84,100 +84,174 @@ class Vectors:
 
     def _folded(self, word: str) -> str:
         # In other programs' vectors, even a space may be part of a word.
-        return self.contents.tokenizer.fold(word.strip()) if self.contents.learned else word
+        is_ours = "training" in self.contents.history
+        return self.contents.tokenizer.fold(word.strip()) if is_ours else word
 
     def __getitem__(self, word: str) -> Floats:
+        found = self._row_or_vector(word)
+        return self.contents.rows(found) if isinstance(found, int) else found
+
+    def _row_or_vector(self, word: str) -> int | Floats:
         index = self.index(word)
-        return self._compose(word).vector if index is None else np.array(self.matrix[index])
+        return add_up(self._compose(word)) if index is None else index
 
     def composed_from(self, word: str) -> list[str]:
         """Return the units that make an unseen word's vector; none for a word of the vocabulary."""
-        return [] if word in self else self._compose(word).units
+        return [] if word in self else [part.key for part in self._compose(word)]
 
-    def _compose(self, word: str) -> Composed:
-        if (units := self._units) and (composed := compose(units, self._folded(word))):
-            return composed
-        if not self.contents.has_units:
+    def _compose(self, word: str) -> list[Part]:
+        if self._units and (parts := compose(self._units, self._folded(word))):
+            return parts
+        if not self._units:
             cause = (
-                "these vectors have no characters to compose it from (--model cwe+p trains them)"
+                "these vectors have no characters to compose it from (`hanvec convert "
+                "--fit-characters` adds them)"
             )
+        elif self._units.table.ngrams:
+            cause = "it is shorter than the model's n-grams"
         else:
             cause = "the vocabulary has none of its Han characters"
         raise UnknownWordError(
             f"{word!r:.80} is not in the vocabulary, and {cause}. Try another word."
         )
 
+    def parts(self, word: str) -> list[Part]:
+        """Split a word's vector into its own row, if it has one, and its units' rows."""
+        index = self.index(word)
+        return (
+            self._compose(word) if index is None else decompose(self.contents, self._units, index)
+        )
+
     def similarity(self, first: str, second: str) -> float:
         """Return the cosine of two words."""
         return float(np.clip(unit_length(self[first]) @ unit_length(self[second]), -1, 1))
 
-    def cosines(self, queries: Floats) -> Floats:
-        """Return the cosine of a vector, or of each row of a matrix, with every word."""
-        cosines: Floats = unit_length(queries) @ self.matrix.T
-        cosines /= np.maximum(self.contents.norms, _TINY)
-        return cosines
+    def explain(self, first: str, second: str) -> Explanation:
+        """Split the cosine of two words into what it owes to each pair of their rows."""
+        return explain(self.parts(first), self.parts(second))
 
     def most_similar(
-        self, positive: Terms = (), negative: Terms = (), topn: int = 10
-    ) -> list[tuple[str, float]]:
+        self,
+        positive: Terms = (),
+        negative: Terms = (),
+        topn: int = 10,
+        *,
+        top: int | None = None,
+        min_count: int | None = None,
+        among: Iterable[str] | None = None,
+        approximate: bool = False,
+    ) -> Neighbours:
         """Find the words nearest to the sum of `positive` less `negative`, each at length 1.
+
+        Args:
+            positive: A word or a vector, or several.
+            negative: The same.
+            topn: The number of results.
+            top: Answer only with the first words of the vocabulary, this many.
+            min_count: Answer only with words that occurred at least this often.
+            among: Answer only with these words.
+            approximate: Use the index of `build_index`. A filtered search is always exact.
 
         Returns:
             (word, cosine) pairs, nearest first, without the words of the query.
         """
-        if not isinstance(topn, int | np.integer) or topn < 1:
-            raise OptionError(f"The number of results must be at least 1, not {topn!r}.")
-        signed = [(1, term) for term in _listed(positive)] + [
-            (-1, term) for term in _listed(negative)
-        ]
+        added, taken = listed(positive), listed(negative)
         query = np.zeros(self.dim, np.float32)
-        for sign, term in signed:
-            query += sign * unit_length(self._vector(term))
+        for sign, terms in ((1, added), (-1, taken)):
+            for term in terms:
+                query += sign * direction(term, self.__getitem__, self.dim)
         if not query.any():
             raise OptionError(
                 "The query is empty, or adds up to zeros. Give another word or vector."
             )
-        cosines = self.cosines(query)
-        asked = {self.index(term) for _, term in signed if isinstance(term, str)} - {None}
-        count = min(topn + len(asked), len(self))
-        nearest = np.sort(np.argpartition(-cosines, count - 1)[:count])
-        ranked = nearest[np.argsort(-cosines[nearest], kind="stable")].tolist()
-        answers = [index for index in ranked if index not in asked][:topn]
-        return [(self.contents.words[i], float(np.clip(cosines[i], -1, 1))) for i in answers]
+        rows = candidates(self.contents, self.index, top, min_count, among)
+        return self._search(unit_length(query[None]), [added + taken], topn, rows, approximate)[0]
 
-    def _vector(self, term: Term) -> Floats:
-        if isinstance(term, str):
-            return self[term]
-        if not (
-            isinstance(term, np.ndarray) and term.shape == (self.dim,) and np.isfinite(term).all()
-        ):
-            raise OptionError(
-                f"A query is a word or an array of {self.dim} numbers, not {term!r:.60}."
-            )
-        return term.astype(np.float32)
+    def most_similar_batch(
+        self,
+        queries: Iterable[Term],
+        topn: int = 10,
+        *,
+        top: int | None = None,
+        min_count: int | None = None,
+        among: Iterable[str] | None = None,
+        approximate: bool = False,
+        strict: bool = True,
+    ) -> list[Neighbours]:
+        """Answer `most_similar` for each word or vector, in one pass over the matrix.
 
-    def analogy(self, a: str, b: str, c: str, topn: int = 10) -> list[tuple[str, float]]:
-        """Answer "a is to b as c is to what?", by the words nearest to b - a + c."""
-        return self.most_similar([b, c], [a], topn)
+        A vector of zeros has no neighbours. Unless `strict`, nor has an unknown word.
+        """
+        terms = listed(queries)
+        directions = np.zeros((len(terms), self.dim), np.float32)
+        for number, term in enumerate(terms):
+            try:
+                directions[number] = direction(term, self.__getitem__, self.dim)
+            except UnknownWordError:
+                if strict:
+                    raise
+        live = np.count_nonzero(directions, axis=1) > 0
+        asked = [[term] for term, is_live in zip(terms, live, strict=True) if is_live]
+        rows = candidates(self.contents, self.index, top, min_count, among)
+        answers = iter(self._search(directions[live], asked, topn, rows, approximate))
+        return [next(answers) if is_live else [] for is_live in live]
 
-    def embed(self, texts: Iterable[str]) -> Floats:
-        """Segment each raw text, and return a row for it: the mean of its words' vectors."""
-        if isinstance(texts, str):
-            raise OptionError("embed takes a list of texts. Put the text in a list.")
-        means = []
-        for number, text in enumerate(texts, 1):
-            if not isinstance(text, str):
-                raise OptionError(f"embed takes strings, but text {number} is {text!r:.60}.")
-            known = []
-            for word in self.contents.tokenizer.words(text):
-                with suppress(UnknownWordError):
-                    known.append(self[word])
-            if not known:
-                raise UnknownWordError(
-                    f"No word of text {number}, {text!r:.60}, is known. Leave it out."
-                )
-            means.append(np.mean(known, axis=0))
-        return np.array(means, np.float32).reshape(-1, self.dim)
+    def _search(
+        self,
+        queries: Floats,
+        terms: list[list[Term]],
+        topn: int,
+        rows: range | Counts,
+        approximate: bool,
+    ) -> list[Neighbours]:
+        check_positive("The number of results", topn)
+        if not terms:
+            return []
+        asked = [{self.index(term) for term in each if isinstance(term, str)} for each in terms]
+        count, words = topn + max(map(len, asked)), self.contents.words
+        if approximate and len(rows) == len(self):
+            self._index = self._index or Index.open(self.contents)
+            found = self._index.search(queries, count)
+        else:
+            found = search(self.contents, queries, count, rows)
+        cosines = np.minimum(np.maximum(found.cosines, -1), 1).tolist()
+        return [
+            [(words[row], cosine) for row, cosine in zip(*near, strict=True) if row not in own][
+                :topn
+            ]
+            for own, *near in zip(asked, found.rows.tolist(), cosines, strict=True)
+        ]
+
+    def analogy(self, a: str, b: str, c: str, topn: int = 10, **options: Any) -> Neighbours:
+        """Answer "a is to b as c is to what?", by `most_similar` to b - a + c, with its options."""
+        return self.most_similar([b, c], [a], topn, **options)
+
+    def build_index(self, recall: float = 0.97, *, quiet: bool = False) -> float:
+        """Build the index for `approximate` queries, and save it if the model is a folder's.
+
+        Args:
+            recall: The share of the ten nearest words to find, on a sample of the vocabulary.
+            quiet: Write no progress to standard error.
+
+        Returns:
+            The share that was found.
+        """
+        self._index, reached = Index.build(self.contents, recall, Reporter(quiet=quiet))
+        if self.contents.stored:
+            self._index.save(self.contents.stored.path)
+        return reached
+
+    def embed(
+        self, texts: Iterable[Text], weighting: Weighting = "frequency", *, strict: bool = True
+    ) -> Floats:
+        """Return a row for each text: a mean of the vectors of its known or composed words.
+
+        Args:
+            texts: Raw texts, which are segmented as the corpus was, or lists of words.
+            weighting: "frequency" gives common words less weight, and "mean" gives all the same.
+            strict: A text with no such word is an error. Otherwise it gets zeros.
+        """
+        return embed(self.contents, self._row_or_vector, texts, weighting, strict=strict)
 
     def prototypes(self, character: str, topn: int = 10) -> list[Prototype]:
         """List a character's vectors, each with the `topn` nearest words and words that use it."""
@@ -185,7 +259,8 @@ class Vectors:
         if len(folded) != 1:
             raise OptionError(f"Prototypes belong to one character, not to {character!r:.60}.")
         if found := list_prototypes(units, folded, topn):
-            return [replace(it, nearest=self.most_similar(it.vector, topn=topn)) for it in found]
+            nearest = self.most_similar_batch([it.vector for it in found], topn)
+            return [replace(it, nearest=words) for it, words in zip(found, nearest, strict=True)]
         raise UnknownWordError(
             f"{character!r} has no vector: no word was trained with it. Try another Han character."
         )
@@ -202,32 +277,82 @@ class Vectors:
         return in_context(self._characters(), words)
 
     def _characters(self) -> Units:
-        if units := self._units:
-            return units
+        if self._units and not self._units.table.ngrams:
+            return self._units
         raise OptionError(
             "These vectors have no characters. Train on Chinese text with a cwe model, such as "
-            "--model cwe+l."
+            "--model cwe+l, or use `hanvec convert --fit-characters`."
         )
 
     def info(self) -> dict[str, Any]:
         """Describe the vectors and how they were made, in plain data."""
-        contents, learned = self.contents, self.contents.learned
+        contents, units = self.contents, self.contents.units
         facts: dict[str, Any] = {"model": contents.model, "words": len(self), "dim": self.dim}
-        if learned:
-            facts |= {"units": len(learned.unit_keys), "whole_words": int(learned.whole.sum())}
+        facts["dtype"] = contents.matrix.dtype.name
+        if units:
+            facts["units"] = len(units.rows)
+            if units.whole is not None:
+                facts["whole_words"] = int(units.whole.sum())
+            if units.ngrams:
+                facts["ngrams"] = [units.ngrams.shortest, units.ngrams.longest]
         rules = contents.tokenizer.to_json()
         sizes = {name: len(rules[name]) for name in ("stop_words", "dictionary")}
         return facts | contents.history | {"text": rules | sizes}
 
-    def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
-        """Write a native model folder. Only a model is ever replaced, and only with `overwrite`."""
-        self.contents.save(Path(folder), overwrite=overwrite)
+    def save(
+        self, folder: StrPath, *, overwrite: bool = False, dtype: Precision | None = None
+    ) -> None:
+        """Write a native model folder, with its card and any index that is in use.
+
+        Args:
+            folder: A new or empty one.
+            overwrite: Replace a model there. Nothing else is ever replaced.
+            dtype: "float16" halves the size. By default, the type of `matrix`.
+        """
+        facts = self.info() | ({"dtype": dtype} if dtype else {})
+        card = write_card(facts, composes=self.contents.has_units)
+        name = save_contents(self.contents, Path(folder), dtype, card, overwrite=overwrite)
+        if self._index:
+            self._index.save(Path(folder, name))
+
+    def to_gensim(self) -> "KeyedVectors":
+        """Copy the vocabulary's vectors for gensim, which neither folds nor composes words."""
+        return exports.to_gensim(self.contents)
+
+    def to_torch(
+        self,
+        words: Iterable[str] | Mapping[str, int],
+        *,
+        padding: str = "<pad>",
+        unknown: str = "<unk>",
+        freeze: bool = False,
+    ) -> "Embedding":
+        """Make a `torch.nn.Embedding` whose row i is the vector of `words[i]`, composed if unseen.
+
+        Args:
+            words: A list, or a dict of ids.
+            padding: The word whose row is zeros. If it is not listed, its row follows the words'.
+                The layer's `padding_idx` is that row.
+            unknown: The same for the row at `unknown_idx`, which is the mean of the words' rows.
+            freeze: Keep the rows from being trained.
+        """
+        return exports.to_torch(self.__getitem__, words, padding, unknown, freeze=freeze)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Send a mapped model to other processes by its path, and any other whole."""
+        stored = self.contents.stored
+        if stored and stored.path.exists():
+            return _reopen, (stored.path,)
+        return Vectors, (replace(self.contents, stored=None),)
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self  # nothing in it can be changed
 
 
-def _listed(terms: Terms) -> Iterable[Term]:
-    if not isinstance(terms, Iterable):
-        raise OptionError(f"{terms!r} is no word or vector. For a number of results, give topn=.")
-    is_one = isinstance(terms, str) or (
-        isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "fiu"
-    )
-    return [terms] if is_one else terms  # type: ignore[list-item]
+def _reopen(arrays: Path) -> Vectors:
+    if not arrays.exists():
+        raise InputError(
+            f"{arrays.parent}: the model was moved or replaced after it was pickled, and a pickle "
+            "holds only its path. Put it back, or load it and pickle it again."
+        )
+    return Vectors(open_contents(arrays.parent))

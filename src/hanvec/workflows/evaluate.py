@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from typing import TypeAlias, get_args
+from typing import Any, TypeAlias, get_args
 
 from hanvec.datasets import BENCHMARKS
 from hanvec.errors import OptionError
@@ -10,9 +10,9 @@ from hanvec.evaluation.analogy import AnalogyResult
 from hanvec.evaluation.comparison import Marks, Score, compare_marks, mark
 from hanvec.evaluation.files import Benchmark, open_benchmark
 from hanvec.evaluation.similarity import SimilarityResult, Unseen
-from hanvec.settings import StrPath, check_encoding
+from hanvec.settings import Opening, StrPath, check_encoding, sort_options
 from hanvec.vectors import Vectors
-from hanvec.workflows.load import check_exists, load
+from hanvec.workflows.load import check_exists, open_source
 
 Result: TypeAlias = SimilarityResult | AnalogyResult
 Model: TypeAlias = Vectors | StrPath
@@ -25,8 +25,8 @@ def evaluate(
     *,
     unseen: Unseen = "compose",
     top: int | None = None,
-    encoding: str = "utf-8",
     benchmark_encoding: str = "utf-8",
+    **options: Any,
 ) -> Result:
     """Score vectors on a similarity or analogy benchmark.
 
@@ -36,13 +36,13 @@ def evaluate(
             `a b c d` rows under `: section` lines.
         unseen: Compose a pair's unseen word where the model can, or give the pair cosine 0.
         top: Use only this many of the commonest words for analogies. gensim uses 300,000.
-        encoding: The encoding of a vector file.
         benchmark_encoding: The encoding of a benchmark file.
+        **options: As for `load`, such as the `encoding` of a vector file.
     """
     if not isinstance(benchmark, str | PathLike):
         raise OptionError(f"evaluate takes one benchmark's name or path, not {benchmark!r:.60}.")
-    options = unseen, top, encoding, benchmark_encoding
-    return evaluate_all(vectors, [benchmark], *options)[0]
+    (opening,) = sort_options(options, Opening)
+    return evaluate_all(vectors, [benchmark], unseen, top, opening, benchmark_encoding)[0]
 
 
 def evaluate_all(
@@ -50,12 +50,12 @@ def evaluate_all(
     benchmarks: Benchmarks,
     unseen: Unseen,
     top: int | None,
-    encoding: str,
+    opening: Opening,
     benchmark_encoding: str,
 ) -> list[Result]:
     """Score vectors on some benchmarks, or on all the named ones."""
     opened = _open([vectors], benchmarks, unseen, top, benchmark_encoding)
-    marks = _mark_all(vectors, opened, unseen, top, encoding)
+    marks = _mark_all(vectors, opened, unseen, top, opening)
     return [each.result(benchmark.name) for benchmark, each in zip(opened, marks, strict=True)]
 
 
@@ -65,8 +65,8 @@ def compare(
     *,
     unseen: Unseen = "compose",
     top: int | None = None,
-    encoding: str = "utf-8",
     benchmark_encoding: str = "utf-8",
+    **options: Any,
 ) -> list[Score]:
     """Score models on the same items, and test each one's difference from the first.
 
@@ -75,14 +75,15 @@ def compare(
         benchmarks: Names or files. By default, all the named benchmarks.
         unseen: As for `evaluate`.
         top: As for `evaluate`.
-        encoding: As for `evaluate`.
         benchmark_encoding: As for `evaluate`.
+        **options: As for `load`, for every model.
     """
+    (opening,) = sort_options(options, Opening)
     named = dict(models) if isinstance(models, Mapping) else _name(models)
     if len(named) < 2:
         raise OptionError("compare needs two models or more. For one, use evaluate.")
     opened = _open(named.values(), benchmarks, unseen, top, benchmark_encoding)
-    marks = {name: _mark_all(model, opened, unseen, top, encoding) for name, model in named.items()}
+    marks = {name: _mark_all(model, opened, unseen, top, opening) for name, model in named.items()}
     return [
         score
         for index, benchmark in enumerate(opened)
@@ -116,7 +117,7 @@ def _open(
 
 
 def _mark_all(
-    model: Model, benchmarks: list[Benchmark], unseen: Unseen, top: int | None, encoding: str
+    model: Model, benchmarks: list[Benchmark], unseen: Unseen, top: int | None, opening: Opening
 ) -> list[Marks]:
-    vectors = model if isinstance(model, Vectors) else load(model, encoding=encoding)
+    vectors = Vectors(open_source(model, opening, quiet=False))
     return [mark(vectors, benchmark, unseen, top) for benchmark in benchmarks]

@@ -1,10 +1,11 @@
 """Character vectors to start from: read from a file, or trained first on the same corpus."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from hanvec.arrays import Floats
+from hanvec.arrays import Floats, Rows, unit_length
 from hanvec.corpus import Corpus
 from hanvec.corpus.respell import respelled
 from hanvec.errors import InputError
@@ -16,7 +17,6 @@ from hanvec.text.han import is_han
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.training.objectives import fit
 from hanvec.training.rows import Inputs
-from hanvec.vectors.vectors import unit_length
 from hanvec.workflows.load import load
 
 Characters = dict[str, Floats]  # at length 1, as in the CWE authors' program
@@ -31,7 +31,7 @@ def read_characters(
     path: str, settings: Training, tokenizer: Tokenizer, encoding: str
 ) -> Characters:
     """Take the one-character words of a model or a vector file."""
-    vectors, dim = load(path, encoding=encoding), settings.dim - settings.first_unit_column
+    vectors, dim = load(Path(path), encoding=encoding), settings.dim - settings.first_unit_column
     if vectors.dim != dim:
         wanted = vectors.dim * (2 if settings.composition == "concat" else 1)
         raise InputError(
@@ -58,7 +58,7 @@ def train_characters(corpus: Corpus, settings: Training, reporter: Reporter) -> 
     return _characters_of(words, fitted.served(), Tokenizer())
 
 
-def _characters_of(words: list[str], matrix: Floats, tokenizer: Tokenizer) -> Characters:
+def _characters_of(words: list[str], matrix: Rows, tokenizer: Tokenizer) -> Characters:
     found: Characters = {}
     for word, vector in zip(words, matrix, strict=True):
         if len(word) == 1 and is_han(word) and vector.any():

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from hanvec import __version__
-from hanvec.corpus import Corpus, Vocabulary
+from hanvec.corpus import Corpus
 from hanvec.corpus.build import build_corpus
 from hanvec.models import MODELS
 from hanvec.models.compatibility import check_compatible, options_in_effect
@@ -20,7 +20,7 @@ from hanvec.training.fitted import Fitted
 from hanvec.training.objectives import fit
 from hanvec.training.rows import Inputs
 from hanvec.vectors import Vectors
-from hanvec.vectors.contents import Contents, Learned
+from hanvec.vectors.contents import Contents, Learned, UnitRows
 from hanvec.workflows.pretrain import Characters, read_characters, train_characters
 
 
@@ -80,28 +80,33 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
             f"Of {counted(found['prototypes'], 'prototype')}, {found['dead']:,} are dead: hardly "
             "used, or all but equal to another of their character's."
         )
+    served = fitted.served()
+    units, learned = _learned(fitted, selection, keys, training)
     contents = Contents.of(
         vocabulary.words,
-        fitted.served(),
+        served,
+        counts=vocabulary.counts,
         model=training.model,
         tokenizer=rules.tokenizer,
-        learned=_learned(fitted, vocabulary, selection, keys, training),
+        units=units,
+        learned=learned,
         history=history,
     )
     return Vectors(contents)
 
 
 def _learned(
-    fitted: Fitted, vocabulary: Vocabulary, selection: Selection, keys: list[str], run: Training
-) -> Learned:
+    fitted: Fitted, selection: Selection, keys: list[str], run: Training
+) -> tuple[UnitRows, Learned]:
     """Gather what the model keeps. This reorders the rows of clusters in place."""
-    inputs, words, choices = fitted.inputs, len(vocabulary.words), None
+    inputs, words, choices = fitted.inputs, len(selection.whole), None
     if fitted.uses is not None:
         rows, keys, choices = rank_prototypes(fitted.table, keys, fitted.uses, run.clusters)
         inputs[words : words + len(rows)] = inputs[words + rows]
         inputs = inputs[: words + len(rows)]
-    parts = inputs, fitted.outputs, fitted.nodes, fitted.biases, choices
-    return Learned(vocabulary.counts, selection.whole, StringTable.of(keys), *parts)
+    added = run.composition == "concat"
+    units = UnitRows(StringTable.of(keys), inputs[words:], added, selection.whole, choices)
+    return units, Learned(inputs[:words], fitted.outputs, fitted.nodes, fitted.biases)
 
 
 def _history(training: Training, words: Words, corpus: Corpus) -> dict[str, Any]:

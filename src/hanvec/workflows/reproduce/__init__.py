@@ -10,6 +10,7 @@ from hanvec import datasets
 from hanvec.corpus.build import build_corpus
 from hanvec.errors import InputError
 from hanvec.evaluation.files import open_benchmark
+from hanvec.extras import require
 from hanvec.reporting import Reporter
 from hanvec.settings import Experiment, Reading, StrPath, Training, Words, sort_options
 from hanvec.storage.atomic import check_writable, write_file
@@ -38,7 +39,7 @@ def reproduce(corpus: Source, output: StrPath, *, quiet: bool = False, **options
     """
     experiment, reading = sort_options(options, Experiment, Reading)
     folder, reporter, reader = Path(output), Reporter(quiet=quiet), CorpusReader(corpus, reading)
-    figure.check_plotting()
+    require("plot", "Figure 4")  # now, and not after the training
     read_record(folder)
     check_writable(folder)
     benchmarks = {name: open_benchmark(name) for name in (*paper.SIMILARITY, paper.ANALOGY)}

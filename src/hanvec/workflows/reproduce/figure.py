@@ -1,18 +1,6 @@
 """Figure 4: similarity against the size of the corpus."""
 
 import io
-from importlib.util import find_spec
-
-from hanvec.errors import HanvecError
-
-
-def check_plotting() -> None:
-    """Fail before the training, and not after it, if no figure can be drawn."""
-    if find_spec("matplotlib") is None:
-        raise HanvecError(
-            "Figure 4 is drawn with the `plot` extra. In hanvec's folder run "
-            'pip install ".[plot]", or anywhere run pip install matplotlib.'
-        )
 
 
 def draw(curves: dict[tuple[str, str], dict[float, float | None]]) -> bytes:

@@ -2,8 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from hanvec.errors import UnknownWordError
 from hanvec.evaluation.analogy import Answers, answer_questions
 from hanvec.evaluation.files import Benchmark
@@ -49,10 +47,10 @@ def gather(runs: Runs, benchmarks: dict[str, Benchmark]) -> Findings:
 
 
 def _measure(run: Run, benchmarks: dict[str, Benchmark]) -> Measured:
-    vectors, learned = run.vectors, run.vectors.contents.learned
+    vectors, facts = run.vectors, run.vectors.info()
     return Measured(
-        vectors.info(),
-        int(np.size(learned.input_rows)) if learned else 0,
+        facts,
+        (len(vectors) + facts.get("units", 0)) * vectors.dim,
         run.seconds,
         {it: measure_pairs(vectors, benchmarks[it].pairs, "compose") for it in paper.SIMILARITY},
         answer_questions(vectors, benchmarks[paper.ANALOGY].questions, None),

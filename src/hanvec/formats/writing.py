@@ -1,0 +1,107 @@
+"""Writing a vector file safely, whatever its format."""
+
+import warnings
+from collections.abc import Callable
+from itertools import compress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from xopen import xopen
+
+from hanvec.arrays import Flags, Floats, in_blocks, widen
+from hanvec.errors import HanvecWarning, InputError, OutputError
+from hanvec.formats import word2vec_binary, word2vec_text
+from hanvec.formats.reading import read_head
+from hanvec.reporting import counted
+from hanvec.settings import FileFormat
+from hanvec.storage.atomic import check_writable, replacing, writing
+from hanvec.text.files import COMPRESSED
+from hanvec.vectors.contents import Contents
+
+
+class Writer(NamedTuple):
+    """How a format writes rows, and whether a line `count dim` comes first."""
+
+    encode: Callable[[list[str], Floats], bytes]
+    has_header: bool = True
+
+
+WRITERS: dict[FileFormat, Writer] = {
+    "word2vec": Writer(word2vec_text.encode),
+    "word2vec-binary": Writer(word2vec_binary.encode),
+    "glove": Writer(word2vec_text.encode, has_header=False),
+}
+BYTES_IN_WRITE = 2**16  # one large write to a compressor would hold up Ctrl-C
+
+
+def check_destination(path: Path, *, overwrite: bool) -> None:
+    """Refuse a place where writing would fail, or would destroy something unasked."""
+    with writing(path):
+        exists = path.exists()
+    if exists and not _is_vector_file(path):
+        raise OutputError(
+            f"{path} exists and is not a word2vec or GloVe file, so it is never replaced. "
+            "Choose another name."
+        )
+    if exists and not overwrite:
+        raise OutputError(
+            f"{path} already holds vectors. Choose another name, or replace them with "
+            "--overwrite (in Python, overwrite=True)."
+        )
+    check_writable(path)
+
+
+def _is_vector_file(path: Path) -> bool:
+    try:
+        head = read_head(path) if path.is_file() else b""
+    except InputError:
+        return False
+    return word2vec_binary.recognises(head) or word2vec_text.recognises(head)
+
+
+def write_vectors(
+    contents: Contents,
+    path: Path,
+    form: FileFormat,
+    progress: Callable[[int], None],
+    *,
+    overwrite: bool,
+    skip_bad_rows: bool,
+) -> None:
+    """Write a vector file atomically, compressed if its name says so."""
+    check_destination(path, overwrite=overwrite)
+    writer, is_kept = WRITERS[form], _writable(contents, path, skip_bad_rows)
+    if not writer.has_header and contents.words[int(is_kept.argmax())].startswith("\ufeff"):
+        raise OutputError(
+            f"{path}: the first word starts with U+FEFF, which would be read as a BOM. "
+            "Use --to word2vec."
+        )
+    contents.verify("matrix")
+    compression = path.suffix.lower()[1:] if path.suffix.lower() in COMPRESSED else None
+    with replacing(path) as staged, xopen(staged, "wb", threads=0, format=compression) as file:
+        if writer.has_header:
+            file.write(b"%d %d\n" % (is_kept.sum(), contents.matrix.shape[1]))
+        for place, block in in_blocks(contents.matrix):
+            words = list(compress(contents.words.to_list(place), is_kept[place]))
+            content = memoryview(writer.encode(words, widen(block[is_kept[place]])))
+            for start in range(0, len(content), BYTES_IN_WRITE):
+                file.write(content[start : start + BYTES_IN_WRITE])
+            progress(place.stop)
+
+
+def _writable(contents: Contents, path: Path, skip_bad_rows: bool) -> Flags:
+    """Mark the words with no ASCII whitespace. Other programs would misread the rest."""
+    is_kept = np.ones(len(contents.words), bool)
+    is_kept[[row for blank in " \t\n\r\v\f" for row in contents.words.holding(blank)]] = False
+    if not is_kept.all():
+        first = f"{contents.words[int(is_kept.argmin())]!r:.60}"
+        if not (skip_bad_rows and is_kept.any()):
+            raise OutputError(
+                f"{path}: the word {first} holds whitespace, which ends a word in this format. "
+                "Use --to hanvec, or leave out such words with --skip-bad-rows."
+            )
+        words = counted(int((~is_kept).sum()), "word")
+        message = f"{path}: left out {words} with whitespace, such as {first}."
+        warnings.warn(message, HanvecWarning, stacklevel=2)
+    return is_kept

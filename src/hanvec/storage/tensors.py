@@ -1,0 +1,75 @@
+"""A safetensors file, written and read without holding it in memory.
+
+The library does neither: it saves whole arrays, and copies each one that it loads.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from safetensors import safe_open
+from zlib_ng.zlib_ng import crc32  # 20 times as fast as the standard library's
+
+from hanvec.arrays import in_blocks
+
+_DTYPES = {"F32": "<f4", "F16": "<f2", "I64": "<i8", "I32": "<i4", "U8": "u1", "BOOL": "?"}
+_NAMES = {np.dtype(dtype): name for name, dtype in _DTYPES.items()}
+
+Arrays = dict[str, np.ndarray]
+
+
+class Digest(NamedTuple):
+    """What identifies a written file, and each array in it."""
+
+    sha256: str
+    checksums: dict[str, int]
+
+
+def checksum(array: np.ndarray) -> int:
+    """Return the CRC-32 of an array's bytes."""
+    value = 0
+    for _, block in in_blocks(array):
+        value = crc32(np.ascontiguousarray(block).data, value)
+    return value
+
+
+def write_tensors(path: Path, arrays: Arrays, dtypes: dict[str, np.dtype]) -> Digest:
+    """Write arrays, some of them converted to other types."""
+    dtypes = {key: array.dtype for key, array in arrays.items()} | dtypes
+    keys = sorted(arrays, key=lambda key: (-dtypes[key].itemsize, key))  # so that all are aligned
+    header, end = {}, 0
+    for key in keys:
+        start, end = end, end + arrays[key].size * dtypes[key].itemsize
+        shape = arrays[key].shape
+        header[key] = {"dtype": _NAMES[dtypes[key]], "shape": shape, "data_offsets": [start, end]}
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    head = len(text).to_bytes(8, "little") + text
+    whole, checksums = hashlib.sha256(head), dict.fromkeys(keys, 0)
+    with path.open("wb") as file:
+        file.write(head)
+        for key in keys:
+            for _, block in in_blocks(arrays[key]):
+                content = np.ascontiguousarray(block, dtypes[key]).data
+                file.write(content)
+                whole.update(content)
+                checksums[key] = crc32(content, checksums[key])
+    return Digest(whole.hexdigest(), checksums)
+
+
+def map_tensors(path: Path) -> Arrays:
+    """Map each array read-only."""
+    with safe_open(path, "numpy"):  # checks the header against the file's size
+        pass
+    content = np.asarray(np.memmap(path, np.uint8, "r"))
+    header_end = 8 + int(content[:8].view("<u8")[0])
+    header, body = json.loads(content[8:header_end].tobytes()), content[header_end:]
+    return {
+        key: body[slice(*entry["data_offsets"])]
+        .view(_DTYPES[entry["dtype"]])
+        .reshape(entry["shape"])
+        for key, entry in header.items()
+        if key != "__metadata__"
+    }

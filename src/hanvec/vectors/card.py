@@ -1,0 +1,45 @@
+"""The model card: a folder's README, as the Hugging Face Hub shows it."""
+
+import json
+from textwrap import indent
+from typing import Any
+
+_CARD = """\
+---
+library_name: hanvec
+pipeline_tag: feature-extraction
+tags:
+- word-embeddings
+---
+
+# Word vectors
+
+{words:,} words in {dim} dimensions, {origin}. {unseen}
+
+```python
+import hanvec
+
+vectors = hanvec.load("this folder, or its name on the Hub")
+vectors.most_similar(vectors.words[0])
+```
+
+Word vectors carry the biases of their corpus, and their vocabulary shows its words. Before you
+share them, say here what the corpus was, and under what terms they may be used.
+
+## How they were made
+
+{facts}
+"""
+
+
+def write_card(facts: dict[str, Any], *, composes: bool) -> str:
+    """Describe a model, given its `info`. The facts go in a code block, so they stay text."""
+    return _CARD.format(
+        words=facts["words"],
+        dim=facts["dim"],
+        origin="trained by hanvec" if "training" in facts else "converted from another program's",
+        unseen="Unseen words are composed from their parts."
+        if composes
+        else "Unseen words have no vector.",
+        facts=indent(json.dumps(facts, indent=1), "    "),
+    )

@@ -1,0 +1,148 @@
+"""The place of a model's contents in the native folder."""
+
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+
+from hanvec.arrays import Floats, Rows, in_blocks, lengths_of
+from hanvec.errors import InputError, OptionError, OutputError
+from hanvec.models import MODELS
+from hanvec.models.fasttext import Ngrams
+from hanvec.models.prototypes import Choices
+from hanvec.storage.folder import Stored, damaged, write_folder
+from hanvec.storage.strings import StringTable
+from hanvec.storage.tensors import Arrays
+from hanvec.text.tokenizer import Tokenizer
+from hanvec.vectors.contents import Contents, Learned, UnitRows
+
+Precision: TypeAlias = Literal["float32", "float16"]
+
+_MATRICES = ("matrix", "unit_rows", "own_rows", "output_rows", "node_rows")
+_LEAST_IN_FLOAT16 = 1e-5  # of a row's largest value, or under 8 of its bits would be left
+
+
+def check_precision(dtype: object) -> None:
+    """Refuse a type in which no model is stored."""
+    if dtype not in (None, *get_args(Precision)):
+        raise OptionError(f"--dtype must be float32 or float16, not {dtype!r}.")
+
+
+def save_contents(
+    contents: Contents, folder: Path, dtype: Precision | None, card: str, *, overwrite: bool
+) -> str:
+    """Write the native folder, and return the name of its arrays' file."""
+    check_precision(dtype)
+    contents.verify()
+    arrays, units = _to_arrays(contents), contents.units
+    matrices = [name for name in _MATRICES if name in arrays]
+    if dtype == "float16":
+        arrays["norms"] = {name: _rounded_norms(arrays[name], folder) for name in matrices}[
+            "matrix"
+        ]
+    facts = {"model": contents.model, "history": contents.history}
+    if units:
+        facts["units"] = {"added": units.added, "ngrams": units.ngrams and units.ngrams._asdict()}
+    facts["text"] = contents.tokenizer.to_json()
+    dtypes = dict.fromkeys(matrices, np.dtype(dtype or contents.matrix.dtype))
+    return write_folder(folder, facts, arrays, dtypes, card, overwrite=overwrite)
+
+
+def _rounded_norms(matrix: Rows, folder: Path) -> Floats:
+    norms = np.empty(len(matrix), np.float32)
+    for place, block in in_blocks(matrix):
+        with np.errstate(over="ignore"):
+            norms[place] = lengths_of(block.astype(np.float16))
+        largest = abs(block).max(axis=1)
+        if np.isinf(norms[place]).any() or ((largest > 0) & (largest < _LEAST_IN_FLOAT16)).all():
+            raise OutputError(
+                f"{folder}: the values are too large or too small for float16. Keep float32."
+            )
+    return norms
+
+
+def _to_arrays(contents: Contents) -> Arrays:
+    named: dict[str, Any] = {
+        name: getattr(contents, name) for name in ("matrix", "norms", "counts")
+    }
+    named |= contents.words.to_arrays("words")
+    if units := contents.units:
+        named |= {"unit_rows": units.rows, "whole": units.whole} | units.keys.to_arrays("unit_keys")
+        if units.choices:
+            named |= {f"choices.{name}": part for name, part in units.choices._asdict().items()}
+    if contents.learned:
+        named |= contents.learned._asdict()
+    return {name: array for name, array in named.items() if array is not None}
+
+
+def open_contents(folder: Path) -> Contents:
+    """Map the native folder into memory."""
+    stored = Stored(folder)
+    try:
+        contents = _from_arrays(*_in_newest_format(stored.facts, stored.arrays), stored)
+        _check_shapes(contents)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise damaged(folder, f"a part is missing or wrong ({error})") from error
+    if contents.model not in MODELS and not (contents.units and contents.units.ngrams):
+        raise InputError(
+            f"{folder}: this hanvec does not know the model {contents.model!r}. Upgrade it."
+        )
+    return contents
+
+
+def _in_newest_format(facts: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
+    if "input_rows" in arrays:  # formats 1 and 2 keep the words' rows and the units' together
+        own, shared = np.split(arrays["input_rows"], [len(arrays["matrix"])])
+        added = facts["history"]["training"].get("composition") == "concat"
+        facts = facts | {"units": {"added": added, "ngrams": None}}
+        arrays = arrays | {"own_rows": own, "unit_rows": shared}
+    return facts, arrays
+
+
+def _from_arrays(facts: dict[str, Any], arrays: Arrays, stored: Stored) -> Contents:
+    units = learned = choices = None
+    if "choices.uses" in arrays:
+        choices = Choices(*(arrays[f"choices.{name}"] for name in Choices._fields))
+    if "unit_rows" in arrays:
+        keys, rule = StringTable.from_arrays(arrays, "unit_keys"), facts["units"]
+        ngrams = (
+            Ngrams(*(int(rule["ngrams"][it]) for it in Ngrams._fields)) if rule["ngrams"] else None
+        )
+        units = UnitRows(
+            keys, arrays["unit_rows"], bool(rule["added"]), arrays.get("whole"), choices, ngrams
+        )
+    if "own_rows" in arrays:
+        learned = Learned._make(map(arrays.get, Learned._fields))
+    return Contents(
+        words=StringTable.from_arrays(arrays, "words"),
+        matrix=arrays["matrix"],
+        norms=arrays["norms"],
+        counts=arrays.get("counts"),
+        model=str(facts["model"]),
+        tokenizer=Tokenizer.from_json(facts["text"]),
+        units=units,
+        learned=learned,
+        history=dict(facts["history"]),
+        stored=stored,
+    )
+
+
+def _check_shapes(contents: Contents) -> None:
+    words, (_, dim) = len(contents.words), contents.matrix.shape
+    shapes: list[tuple[np.ndarray | None, tuple[int, ...]]] = [
+        (contents.matrix, (words, dim)),
+        (contents.norms, (words,)),
+        (contents.counts, (words,)),
+    ]
+    if units := contents.units:
+        count = units.ngrams.buckets if units.ngrams else len(units.keys)
+        shapes += [(units.rows, (count, dim)), (units.whole, (words,))]
+        if units.choices:
+            shapes += [(units.choices.uses, (count,)), (units.choices.starts, (words + 1,))]
+    if contents.learned:
+        expected = (words, dim), (words, dim), (words - 1, dim), (words, 2)
+        shapes += zip(contents.learned, expected, strict=True)
+    if any(array is not None and array.shape != shape for array, shape in shapes):
+        raise ValueError("the arrays' sizes disagree")
+    if contents.matrix.dtype.kind != "f":
+        raise ValueError("the vectors are not floats")

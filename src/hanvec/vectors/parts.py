@@ -1,0 +1,97 @@
+"""A word's vector as a weighted sum of rows, and a cosine as a sum over pairs of those rows."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from hanvec.arrays import TINY, Floats, lengths_of
+from hanvec.vectors.contents import Contents
+from hanvec.vectors.units import Units
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A row in a word's vector, which is the sum of `weight * vector` over its parts.
+
+    Attributes:
+        key: The word, or a unit such as `智/b`. `*张*` is the mean of the words that hold 张.
+        kind: The word's own row, a unit's, or the word's output row, which GloVe adds.
+    """
+
+    key: str
+    kind: Literal["word", "unit", "output"]
+    weight: float
+    vector: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """A cosine, split among the parts of two words.
+
+    Attributes:
+        terms: What `first[i]` and `second[j]` add to the cosine, at [i, j]. The sum of a row, or
+            of a column, is what the cosine owes to that part.
+    """
+
+    cosine: float
+    first: list[Part]
+    second: list[Part]
+    terms: np.ndarray
+
+
+def _weighted(parts: list[Part]) -> np.ndarray:
+    return np.array([part.weight * part.vector for part in parts])
+
+
+def add_up(parts: list[Part]) -> Floats:
+    """Return the vector that some parts make."""
+    return np.asarray(_weighted(parts).sum(axis=0), np.float32)
+
+
+def compose(units: Units, word: str, context: Floats | None = None) -> list[Part]:
+    """Return an unseen, folded word's trained units, if it has any, weighed as a mean.
+
+    Word selection plays no part: for an unseen name, its characters are all there is.
+    """
+    contents, model = units.contents, units.model
+
+    def trained(keys: list[str]) -> list[int]:
+        return [units.nearest(rows, context) for key in keys if (rows := units.prototypes(key))]
+
+    parts = []
+    for unit in model.units(word):
+        if found := trained([unit.key]) or trained(model.stand_ins(unit.key)):
+            share = unit.read / len(found)
+            parts += [Part(units.key(row, unit), "unit", share, units.rows(row)) for row in found]
+        elif (text := model.spelling(unit.key)) and (found := contents.words.holding(text)):
+            mean = contents.rows(found).mean(axis=0)  # it occurs in whole words alone
+            parts.append(Part(f"*{text}*", "unit", unit.read, mean))
+    total = sum(part.weight for part in parts)
+    return [replace(part, weight=part.weight / total) for part in parts]
+
+
+def decompose(contents: Contents, units: Units | None, index: int) -> list[Part]:
+    """Split the vector of a word of the vocabulary. Its own row is what the others leave."""
+    word, rest, weight = contents.words[index], contents.rows(index), 1.0
+    parts = []
+    if units:
+        served = units.served(index)
+        parts = [Part(units.key(row, it), "unit", it.read, units.rows(row)) for it, row in served]
+        weight -= 0 if units.table.added else sum(part.weight for part in parts)
+    outputs = contents.learned and contents.learned.output_rows
+    if contents.settings.get("add_outputs") and isinstance(outputs, np.ndarray):
+        parts.append(Part(word, "output", 1.0, outputs[index].astype(np.float32)))
+    if parts:
+        rest -= add_up(parts)
+    return [Part(word, "word", weight, rest / weight), *parts]
+
+
+def explain(first: list[Part], second: list[Part]) -> Explanation:
+    """Expand the cosine of two sums."""
+    a, b = (
+        _weighted(parts).astype(np.float64) / np.maximum(lengths_of(add_up(parts)), TINY)
+        for parts in (first, second)
+    )
+    terms = a @ b.T
+    return Explanation(float(np.clip(terms.sum(), -1, 1)), first, second, terms)

@@ -1,0 +1,88 @@
+"""A vector for a text: a weighted mean of its words' vectors."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import islice
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+
+from hanvec.arrays import Floats
+from hanvec.errors import OptionError, UnknownWordError
+from hanvec.vectors.contents import Contents
+
+Weighting: TypeAlias = Literal["mean", "frequency"]
+Text: TypeAlias = str | Iterable[str]  # raw, or a list of words
+
+SMOOTHING = 1e-3  # a in the weight a / (a + p) of Arora et al. 2017
+TEXTS_IN_BATCH = 4096
+
+
+def embed(
+    contents: Contents,
+    look_up: Callable[[str], int | Floats],
+    texts: Iterable[Text],
+    weighting: Weighting,
+    *,
+    strict: bool,
+) -> Floats:
+    """Return a row for each text. `look_up` gives a word's row, or else its composed vector."""
+    if isinstance(texts, str):
+        raise OptionError("embed takes a list of texts. Put the text in a list.")
+    if weighting not in get_args(Weighting):
+        raise OptionError(f"--weighting must be mean or frequency, not {weighting!r}.")
+    shares = _shares(contents) if weighting == "frequency" else None
+    numbered, means, dim = enumerate(texts, 1), bytearray(), contents.matrix.shape[1]
+    while batch := list(islice(numbered, TEXTS_IN_BATCH)):
+        cut = [_words_of(contents, number, text) for number, text in batch]
+        places, vectors, weights = _gather(contents, look_up, set().union(*cut), shares)
+        for (number, text), words in zip(batch, cut, strict=True):
+            known = [places[word] for word in words if word in places]
+            if strict and not known:
+                raise UnknownWordError(
+                    f"No word of text {number}, {text!r:.60}, is known. Leave it out, or give it "
+                    "zeros with --no-strict (in Python, strict=False)."
+                )
+            chosen = weights[known]
+            means += ((chosen / chosen.sum()) @ vectors[known]).data
+    return np.frombuffer(means, np.float32).reshape(-1, dim)
+
+
+def _words_of(contents: Contents, number: int, text: Text) -> list[str]:
+    if isinstance(text, str):
+        return contents.tokenizer.words(text)
+    if isinstance(text, list | tuple) and all(isinstance(word, str) for word in text):
+        return list(text)
+    raise OptionError(f"embed takes strings or lists of words, but text {number} is {text!r:.60}.")
+
+
+def _shares(contents: Contents) -> Callable[[list[int]], np.ndarray]:
+    """Find words' shares of the corpus. With no counts, Zipf's law gives them from the ranks."""
+    counts = contents.counts
+    if counts is None:
+        harmonic = np.log(len(contents.words)) + np.euler_gamma
+        return lambda rows: 1 / ((np.array(rows) + 1) * harmonic)
+    total = max(contents.history.get("corpus", {}).get("trained_tokens", 0), counts.sum(), 1)
+    return lambda rows: counts[rows] / total
+
+
+def _gather(
+    contents: Contents,
+    look_up: Callable[[str], int | Floats],
+    words: set[str],
+    shares: Callable[[list[int]], np.ndarray] | None,
+) -> tuple[dict[str, int], Floats, Floats]:
+    """Return the place of each word that has a vector, and the vectors and weights by place."""
+    rows, composed = {}, {}
+    for word in words:
+        with suppress(UnknownWordError):
+            if isinstance(found := look_up(word), int):
+                rows[word] = found
+            else:
+                composed[word] = found
+    indices = list(rows.values())
+    vectors = np.vstack([contents.rows(indices), *composed.values()])
+    weights = np.ones(len(vectors), np.float32)
+    if shares:
+        weights[: len(rows)] = SMOOTHING / (SMOOTHING + shares(indices))
+    return {word: place for place, word in enumerate([*rows, *composed])}, vectors, weights
