@@ -19,6 +19,7 @@ from hanvec.settings import flag
 SETTINGS = {"dim": 200, "window": 5, "negative": 5, "sample": 1e-3, "min_count": 5, "epochs": 5}
 THREADS = 2
 HANVEC = [sys.executable, "-m", "hanvec"]
+SLOW_BLAS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")  # they would handicap gensim
 RESULTS = Path(__file__).parent / "results"
 
 
@@ -30,12 +31,15 @@ class Cost(NamedTuple):
     private_mb: int  # mapped files aside, where the system can tell them apart
 
 
+def check_blas() -> None:
+    """Refuse to time gensim in this process if OpenBLAS is pinned to slow kernels."""
+    if pinned := [name for name in SLOW_BLAS if name in os.environ]:
+        raise SystemExit(f"Unset {' and '.join(pinned)} first.")
+
+
 def measure(command: list[Any], env: dict[str, str] | None = None) -> Cost:
     """Run a command to its end, watching its memory."""
-    # These pin OpenBLAS to slow kernels, which would handicap gensim.
-    environment = {
-        k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-    }
+    environment = {name: value for name, value in os.environ.items() if name not in SLOW_BLAS}
     peak = private = 0
     started = time.perf_counter()
     process = psutil.Popen(

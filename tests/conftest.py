@@ -20,7 +20,8 @@ def offline(tmp_path, monkeypatch):
     """Point downloads at a port of our own where nothing listens, and at a folder of our own."""
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("HANVEC_DATA_URL", f"http://127.0.0.1:{reserved.getsockname()[1]}")
+        for variable in ("HANVEC_DATA_URL", "HF_ENDPOINT"):
+            monkeypatch.setenv(variable, f"http://127.0.0.1:{reserved.getsockname()[1]}")
         monkeypatch.setenv("HANVEC_DATA", str(tmp_path / "named files"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import hanvec
+from hanvec.vectors.contents import Contents
 
 DATA = Path(__file__).parent / "data"
 HANVEC = [sys.executable, "-m", "hanvec"]
@@ -26,6 +27,20 @@ TOPICS = {
 def train(corpus, **options):
     defaults = {"dim": 16, "min_count": 1, "threads": 1, "epochs": 2, "quiet": True}
     return hanvec.train(corpus, **defaults | options)
+
+
+def from_rows(words, matrix):
+    return hanvec.Vectors(Contents.of(list(words), np.array(matrix, np.float32)))
+
+
+def random_vectors(count, dim, seed=0):
+    matrix = np.random.default_rng(seed).standard_normal((count, dim), np.float32)
+    return from_rows((f"词{i}" for i in range(count)), matrix)
+
+
+def read(path, **options):
+    vectors = hanvec.load(path, **options)
+    return dict(zip(vectors.words, vectors.matrix.tolist(), strict=True))
 
 
 def counts(vectors):

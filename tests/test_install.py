@@ -22,6 +22,8 @@ def install_and_train(requirement, folder):
     options = {"command": [scripts / "hanvec"], "cwd": folder}
     run("train", DATA / "corpus_unsegmented.txt", "-o", "模型", **options)
     assert len(run("similar", "模型", "小猫", "-k", "3", **options).stdout.splitlines()) == 3
+    assert "[index]" in run("index", "模型", status=1, **options).stderr
+    assert "[hub]" in run("info", "owner/name", status=1, **options).stderr
     assert "[demo]" in run("demo", status=1, **options).stderr
 
 

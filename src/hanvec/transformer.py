@@ -30,7 +30,7 @@ class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self,
         model: Vectors | StrPath,
         *,
-        weighting: Weighting = "frequency",
+        weighting: Weighting = "mean",
         normalize: bool = False,
     ) -> None:
         self.model, self.weighting, self.normalize = model, weighting, normalize

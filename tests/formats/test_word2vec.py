@@ -1,25 +1,21 @@
 import gzip
 import pickle
+import shlex
+import sys
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from helpers import DATA, train, write
-from hypothesis import given
+from gensim.models import FastText, KeyedVectors, Word2Vec
+from helpers import DATA, from_rows, read, run, train, write
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import hanvec
 from hanvec.errors import HanvecWarning, InputError, OutputError
-from hanvec.vectors.contents import Contents
 
 BASE = {"小猫": [1, 0, 0.5], "小狗": [0.75, 0.25, 0.5], "院子": [0, 1, -0.5]}
 X = [0.5, 0.5, 0.25]
-
-
-def read(path, **options):
-    vectors = hanvec.load(path, **options)
-    return dict(zip(vectors.words, vectors.matrix.tolist(), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -81,8 +77,16 @@ def test_bad_files(name, message):
         (b"1 2\na 1 2\nb 1 2\n", "says 1 words?, but the file has 2"),
         (b"a b 9.2\nc d 8\n", "not a vector file"),
         (pickle.dumps({}), "pickle"),
+        (b"1 999999999\na 1\n", "not credible"),
+        (b"1 2\na " + bytes(8) + b"b " + bytes(8), "data follows entry 1"),
+        (b"2 2\na " + bytes(2**22), "damaged inside entry 2"),
+        (b"2 2\na 1 2\n" + bytes(2**24), "line 3: the line has over"),
+        (b"2 2\na 1 2\n" + bytes(99) + b" 1 2\n", "line 3: .*damaged"),
+        (b"1 2\na 1e39 2\n", "not a finite number"),
+        ("1 2\na 1 2\n".encode("utf-16"), "--encoding utf-16"),
+        (gzip.compress(b"1 2\na 1 2\n")[:-6], "cut short"),
     ],
-    ids=range(8),
+    ids=range(16),
 )
 def test_more_bad_files(tmp_path, content, message):
     (tmp_path / "a").write_bytes(content)
@@ -108,20 +112,89 @@ def test_gensim_and_hanvec_read_each_other(tmp_path, name):
     assert ours.matrix.tolist() == theirs.vectors.tolist() == back.matrix.tolist()
 
 
+@settings(max_examples=150)
 @given(
     words=st.lists(
-        st.text('猫𠮷\ufeff\u3000\xa0\x85\u2028"#1.-e', min_size=1, max_size=3),
+        st.text('猫𠮷\ufeff\u3000\xa0\x85\u2028\x1c"#,/1.-ea', min_size=1, max_size=3)
+        | st.sampled_from(["nan", "inf", "</s>", "<unk>", "3", "长" * 40]),
         min_size=1,
         max_size=4,
         unique=True,
     ),
-    values=arrays(np.float32, (4, 3), elements=st.floats(-(2.0**60), 2.0**60, width=32)),
-    name=st.sampled_from(["a.vec", "a.bin", "a"]),
+    values=arrays(
+        np.float32,
+        st.tuples(st.just(4), st.integers(1, 3)),
+        elements=st.floats(-(2.0**120), 2.0**120, width=32),
+    ),
+    form=st.sampled_from(["hanvec", "word2vec", "word2vec-binary", "glove"]),
+    name=st.sampled_from(["a", "a.gz"]),
 )
-def test_what_is_written_is_read_back(tmp_path_factory, words, values, name):
-    path = tmp_path_factory.mktemp("round") / name
-    hanvec.convert(hanvec.Vectors(Contents.of(words, values[: len(words)])), path)
-    assert read(path) == dict(zip(words, values.tolist(), strict=False))
+def test_what_is_written_is_read_back(tmp_path_factory, words, values, form, name):
+    path, vectors = tmp_path_factory.mktemp("round") / name, from_rows(words, values[: len(words)])
+    if form == "glove" and words[0].startswith("\ufeff"):
+        with pytest.raises(OutputError, match="BOM"):
+            hanvec.convert(vectors, path, form)
+        return
+    hanvec.convert(vectors, path, form)
+    back = hanvec.load(path)
+    assert (back.words, back.matrix.tobytes()) == (words, vectors.matrix.tobytes())
+
+
+@pytest.mark.parametrize("values", [b"AAAA", b"A AA", b"\nAAA", b"1.5?"])
+def test_a_binary_file_that_looks_like_text_is_read_back(tmp_path, values):
+    vectors = from_rows(["猫"], np.frombuffer(values, "<f4").reshape(1, 1))
+    hanvec.convert(vectors, tmp_path / "a.bin")
+    assert hanvec.load(tmp_path / "a.bin").matrix.tobytes() == values
+
+
+def test_glove_text(tmp_path, topical):
+    hanvec.convert(topical, tmp_path / "a.txt", "glove")
+    theirs = KeyedVectors.load_word2vec_format(tmp_path / "a.txt", no_header=True)
+    assert (theirs.index_to_key, theirs.vectors.tolist()) == (
+        topical.words,
+        topical.matrix.tolist(),
+    )
+    hanvec.convert(DATA / "vec_plain.vec", tmp_path / "a.txt", "glove", overwrite=True)
+    assert read(tmp_path / "a.txt") == BASE
+    # The program's optional header does not count its last row.
+    assert list(read(write(tmp_path / "b", "1 2\na 1 2\n<unk> 0 1\n"))) == ["a", "<unk>"]
+
+
+@pytest.mark.parametrize("end", ["\n", " \n", "\t\r\n", "\r", "\n\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_file_of_many_blocks_with_odd_rows(tmp_path, end, encoding):
+    words = [f"词 {i}" if i % 997 == 5 else f"词{i}" for i in range(6000)]
+    rows = [f"{word} {i} {'0.123456789 ' * 39}".strip() for i, word in enumerate(words)]
+    path = write(tmp_path / "a.vec", end.join(["6000 40", *rows]), encoding)
+    vectors = hanvec.load(path, encoding=encoding)
+    assert (vectors.words, vectors.matrix[:, 0].tolist()) == (words, list(range(6000)))
+    write(path, end.join(["6000 40", *rows[:5900], "坏 1", *rows[5901:]]), encoding)
+    line = 1 + 5901 * max(end.count("\n"), 1)
+    with pytest.raises(InputError, match=f"line {line:,}: the row has 1 value"):
+        hanvec.load(path, encoding=encoding)
+
+
+def test_a_word_cut_inside_a_character_in_a_text_file(tmp_path):
+    (tmp_path / "a").write_bytes(b"1 2\n" + ("长" * 33).encode()[:98] + b" 1 2\n")
+    with pytest.warns(HanvecWarning, match="half a character"):
+        assert read(tmp_path / "a") == {"长" * 32: [1, 2]}
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, FastText, KeyedVectors])
+def test_a_gensim_pickle_is_refused_with_a_line_that_converts_it(tmp_path, topical, kind):
+    path = tmp_path / "it's $(a) 模型"
+    options = {"bucket": 10} if kind is FastText else {}
+    model = (
+        topical.to_gensim()
+        if kind is KeyedVectors
+        else kind([topical.words], min_count=1, **options)
+    )
+    model.save(str(path))
+    with pytest.raises(InputError, match="pickle") as refusal:
+        hanvec.load(path)
+    _, *arguments = shlex.split(str(refusal.value).splitlines()[-1])
+    run(*arguments, command=[sys.executable])
+    assert set(hanvec.load(arguments[-1]).words) == set(topical.words)
 
 
 def test_the_format_can_be_named(tmp_path):
@@ -137,7 +210,7 @@ def test_convert_replaces_only_vectors_and_only_when_asked(tmp_path, topical):
         hanvec.convert(topical, tmp_path / "a.txt")
     hanvec.convert(topical, tmp_path / "a.txt", overwrite=True)
     assert hanvec.load(tmp_path / "a.txt").words == topical.words
-    for text in ["小猫 吃 鱼\n", "2024 12\n小猫 吃 鱼\n"]:
+    for text in ["小猫 吃 鱼\n", "2024 12\n小猫 吃 鱼\n", "小猫 12\n", "小猫 3 4\n"]:
         with pytest.raises(OutputError, match="never replaced"):
             hanvec.convert(topical, write(tmp_path / "corpus.txt", text), overwrite=True)
         assert (tmp_path / "corpus.txt").read_bytes() == text.encode()
@@ -147,3 +220,6 @@ def test_a_word_with_a_space_is_not_written_as_word2vec(tmp_path):
     with pytest.raises(OutputError, match="'花 园' holds whitespace"):
         hanvec.convert(DATA / "vec_space_in_word.vec", tmp_path / "a.vec")
     assert not list(tmp_path.iterdir())
+    with pytest.warns(HanvecWarning, match="left out 1 word with whitespace"):
+        hanvec.convert(DATA / "vec_space_in_word.vec", tmp_path / "a.vec", skip_bad_rows=True)
+    assert read(tmp_path / "a.vec") == BASE

@@ -6,12 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from helpers import DATA, files, run, train, write
+from helpers import DATA, files, from_rows, random_vectors, run, topical_sentences, train, write
+from huggingface_hub import ModelCard
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import load_file
 
 import hanvec
+from hanvec.arrays import widen
 from hanvec.errors import InputError, OutputError
 from hanvec.storage.strings import StringTable
 
@@ -28,6 +30,17 @@ def test_a_saved_model_comes_back_whole(topical, model, tmp_path):
     assert (loaded["货车"] == topical["货车"]).all()
     loaded.save(tmp_path / "again")
     assert files(tmp_path / "again") == files(model)
+
+
+def test_the_card_describes_the_model_until_the_user_edits_it(copy):
+    card, other = copy / "README.md", train(DATA / "corpus_plain.txt")
+    assert ModelCard.load(card).data.library_name == "hanvec"
+    assert "18 words in 16 dimensions" in card.read_text(encoding="utf-8")
+    other.save(copy, overwrite=True, dtype="float16")
+    assert all(it in card.read_text(encoding="utf-8") for it in ("10 words", "float16"))
+    card.write_bytes(edited := card.read_bytes().replace(b"# Word vectors", b"# Mine"))
+    other.save(copy, overwrite=True)
+    assert card.read_bytes() == edited
 
 
 def test_a_model_stored_in_format_1_still_opens():
@@ -172,6 +185,8 @@ def test_a_full_disk_loses_nothing(model, copy, tmp_path):
         ({"model": "future"}, "Upgrade"),
         ({"arrays": "../other.safetensors"}, "damaged"),
         ({"text": {}}, "damaged"),
+        ({"checksums": {}}, "damaged"),
+        ({"units": None}, "damaged"),
         ({"format": "other"}, "does not describe a model"),
     ],
 )
@@ -191,10 +206,73 @@ def test_a_cut_or_missing_file(copy, pattern, keep):
         hanvec.load(copy)
 
 
+def test_a_change_to_any_array_is_noticed(copy):
+    (path,) = copy.glob("*.safetensors")
+    whole = path.read_bytes()
+    for place in range(8 + int.from_bytes(whole[:8], "little"), len(whole), 17):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        with pytest.raises(InputError, match="damaged"):
+            hanvec.load(copy)
+
+
+def test_a_large_matrix_is_checked_as_it_is_used(tmp_path):
+    vectors = random_vectors(9000, 1000)
+    vectors.save(tmp_path / "m")
+    (path,) = tmp_path.glob("m/*.safetensors")
+    with path.open("r+b") as file:  # as a download in parts leaves it
+        file.seek(path.read_bytes().index(vectors["词5000"].tobytes()))
+        file.write(bytes(4000))
+    opened = hanvec.load(tmp_path / "m")
+    assert (opened["词1"] == vectors["词1"]).all()
+    for use in (
+        lambda: opened["词5000"],
+        lambda: opened.most_similar("词1"),
+        lambda: opened.to_gensim(),
+        lambda: opened.save(tmp_path / "copy"),
+        lambda: hanvec.convert(opened, tmp_path / "copy.bin"),
+        lambda: hanvec.load(tmp_path / "m", limit=6000),
+    ):
+        with pytest.raises(InputError, match="damaged"):
+            use()
+
+
+@pytest.mark.parametrize("name", ["cwe+p", "cwe+l"])
+def test_float16_halves_a_model_and_changes_little(tmp_path, name):
+    full = train(topical_sentences(), model=name, dim=256, detect_names=False)
+    full.save(tmp_path / "full")
+    run("convert", tmp_path / "full", tmp_path / "half", "--dtype", "float16")
+    sizes = [len(max(files(tmp_path / it).values(), key=len)) for it in ("full", "half")]
+    assert sizes[1] < 0.55 * sizes[0]
+    half = hanvec.load(tmp_path / "half")
+    assert (half.matrix == full.matrix.astype(np.float16)).all()
+    for word in ("火车", "货车"):
+        assert half[word].dtype == np.float32
+        assert half[word] == pytest.approx(full[word], abs=2e-3)
+        ours, theirs = (dict(it.most_similar(word, topn=20)) for it in (half, full))
+        assert ours == pytest.approx(theirs, abs=1e-3)
+    hanvec.convert(half, tmp_path / "a.vec")
+    assert (hanvec.load(tmp_path / "a.vec").matrix == half.matrix).all()
+    hanvec.convert(half, tmp_path / "back", dtype="float32")
+    assert hanvec.load(tmp_path / "back").info()["dtype"] == "float32"
+
+
+def test_every_float16_value_is_widened_exactly():
+    values = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    values = values[np.isfinite(values)]
+    assert widen(values).tobytes() == values.astype(np.float32).tobytes()
+
+
+@pytest.mark.parametrize("value", [1e5, 1e-7])
+def test_values_that_float16_cannot_hold_are_refused(tmp_path, value):
+    with pytest.raises(OutputError, match="Keep float32"):
+        from_rows("ab", [[value, 0], [0, 0]]).save(tmp_path / "m", dtype="float16")
+    assert not list(tmp_path.iterdir())
+
+
 @given(st.lists(st.text(max_size=4), unique=True, max_size=8))
 def test_strings_are_found_by_search_and_by_dict(strings):
     strings = [*strings, *(f"filler {i}" for i in range(600))]
-    table = StringTable.of(strings)
+    table = StringTable.from_arrays(StringTable.of(strings).to_arrays("a"), "a")
     assert table.find("absent") is None
     assert [table.find(string) for string in strings] == list(range(len(strings)))
     assert table.to_list() == strings

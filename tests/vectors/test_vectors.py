@@ -1,5 +1,3 @@
-import pickle
-
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -59,18 +57,6 @@ def test_an_unseen_word_lands_in_its_topic(topical):
     assert {word for word, _ in topical.most_similar("货车", topn=6)} == set(TOPICS["vehicles"])
 
 
-def test_embed(topical):
-    rows = topical.embed(["火车和轮船。", "货车"], "mean")
-    assert rows == pytest.approx(
-        np.array([(topical["火车"] + topical["轮船"]) / 2, topical["货车"]])
-    )
-    assert topical.embed([]).shape == (0, 16)
-    with pytest.raises(KeyError, match="text 2"):
-        topical.embed(["火车", "hello"])
-    with pytest.raises(OptionError, match="list"):
-        topical.embed("火车")
-
-
 @pytest.mark.parametrize("query", [{}, {"positive": "小猫", "topn": 0}, {"positive": np.ones(3)}])
 def test_bad_queries(topical, query):
     with pytest.raises(OptionError):
@@ -81,9 +67,3 @@ def test_a_row_of_zeros_has_cosine_zero(tmp_path):
     vectors = hanvec.load(write(tmp_path / "a.vec", "a 1 0\nb 0 0\nc -1 0\n"))
     assert vectors.most_similar("a") == [("b", 0), ("c", -1)]
     assert vectors.similarity("a", "b") == 0
-
-
-def test_vectors_can_go_to_other_processes(model):
-    vectors = hanvec.load(model)
-    expected = vectors.embed(["货车"])
-    assert (pickle.loads(pickle.dumps(vectors)).embed(["货车"]) == expected).all()

@@ -166,7 +166,7 @@ def embed(
     /,
     *,
     output: Annotated[Path, Parameter(alias="-o")],
-    weighting: Weighting = "frequency",
+    weighting: Weighting = "mean",
     strict: bool = True,
     overwrite: Switch = False,
     opening: Opened = AS_IT_IS,
@@ -176,7 +176,7 @@ def embed(
     Args:
         texts: Raw text, or - for standard input.
         output: The .npy file to save the rows in.
-        weighting: Give common words less weight, or all words the same.
+        weighting: Give all words the same weight, or common ones less.
         strict: A line with no known word is an error. Otherwise it gets zeros.
         overwrite: Replace that file.
     """

@@ -123,7 +123,7 @@ def _parse(block: Lines, dim: int, labels: int) -> list[Batch | BadRow]:
     if batch := _parse_regular(numbers, lines, dim, labels):
         return [batch]
     if len(lines) == 1:
-        return [_parse_odd(numbers[0], lines[0], dim)]
+        return [_parse_odd(numbers[0], lines[0], dim, labels)]
     halves = slice(len(lines) // 2), slice(len(lines) // 2, None)
     return [rows for it in halves for rows in _parse((numbers[it], lines[it]), dim, labels)]
 
@@ -146,7 +146,7 @@ def _parse_regular(
     return Batch(numbers, list(map(b"/".join, fields)), matrix)
 
 
-def _parse_odd(number: int, line: bytes, dim: int) -> Batch | BadRow:
+def _parse_odd(number: int, line: bytes, dim: int, labels: int) -> Batch | BadRow:
     fields, found = line.split(), _count_values(line)
     # The word may be a space, hold one, and even end in a number, but hardly in a fraction.
     if found >= dim and all(field.isdigit() for field in fields[-found:-dim]):
@@ -155,7 +155,7 @@ def _parse_odd(number: int, line: bytes, dim: int) -> Batch | BadRow:
             return Batch([number], [word], np.array([fields[-dim:]], np.float64).astype(np.float32))
     if re.fullmatch(rb"\d+:\S+", fields[-1]):
         problem = "this is the sparse index:value format. Use the dense version of these vectors."
-    elif len(fields) > dim and found < dim:
+    elif len(fields) >= labels + dim and found < dim:
         problem = f"{_shown(fields[-found - 1])} is not a number. Mend the row."
     else:
         problem = f"the row has {found} values, not {dim}. Mend it, or download the file again."

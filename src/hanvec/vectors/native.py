@@ -19,7 +19,7 @@ from hanvec.vectors.contents import Contents, Learned, UnitRows
 Precision: TypeAlias = Literal["float32", "float16"]
 
 _MATRICES = ("matrix", "unit_rows", "own_rows", "output_rows", "node_rows")
-_LEAST_IN_FLOAT16 = 1e-5  # of a row's largest value, or under 8 of its bits would be left
+_LEAST_IN_FLOAT16 = 1e-5  # a smaller value keeps under 8 of its bits
 
 
 def check_precision(dtype: object) -> None:
@@ -53,8 +53,7 @@ def _rounded_norms(matrix: Rows, folder: Path) -> Floats:
     for place, block in in_blocks(matrix):
         with np.errstate(over="ignore"):
             norms[place] = lengths_of(block.astype(np.float16))
-        largest = abs(block).max(axis=1)
-        if np.isinf(norms[place]).any() or ((largest > 0) & (largest < _LEAST_IN_FLOAT16)).all():
+        if np.isinf(norms[place]).any() or 0 < abs(block).max() < _LEAST_IN_FLOAT16:
             raise OutputError(
                 f"{folder}: the values are too large or too small for float16. Keep float32."
             )

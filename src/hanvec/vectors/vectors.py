@@ -242,13 +242,13 @@ class Vectors:
         return reached
 
     def embed(
-        self, texts: Iterable[Text], weighting: Weighting = "frequency", *, strict: bool = True
+        self, texts: Iterable[Text], weighting: Weighting = "mean", *, strict: bool = True
     ) -> Floats:
         """Return a row for each text: a mean of the vectors of its known or composed words.
 
         Args:
             texts: Raw texts, which are segmented as the corpus was, or lists of words.
-            weighting: "frequency" gives common words less weight, and "mean" gives all the same.
+            weighting: "mean" weighs all words alike, and "frequency" gives common ones less.
             strict: A text with no such word is an error. Otherwise it gets zeros.
         """
         return embed(self.contents, self._row_or_vector, texts, weighting, strict=strict)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, eye_array, hstack, kron
+from scipy.sparse import csr_array, eye_array, hstack, kron
 from scipy.sparse.linalg import LinearOperator, cg
 
 from hanvec.arrays import Floats, in_blocks, unit_length
@@ -24,7 +24,9 @@ from hanvec.storage.strings import StringTable
 from hanvec.vectors.contents import Contents, UnitRows
 
 MODEL = "cwe+p"
-OWN_PENALTY, SHIFT_PENALTY = 0.3, 1.0
+OWN_PENALTY, SHIFT_PENALTY = 0.1, 1.0  # ten times more or less changes little
+# A regression shrinks toward the common direction, where the same few words are near to everything.
+STRETCH = 1.5
 WORDS_IN_TABLE = 2**16
 
 
@@ -46,7 +48,8 @@ def fit_characters(contents: Contents, source: StrPath) -> Contents:
         sums[used] += part[:, used].T @ directions
         common += is_fitted[place] @ directions / np.float32(is_fitted.sum())
     sums -= np.outer(shares.sum(axis=0), common)
-    rows = (common + _ridge(shares, sums, len(characters))) * np.median(contents.norms[is_fitted])
+    rows = common + STRETCH * _ridge(shares, sums, len(characters))
+    rows *= np.median(contents.norms[is_fitted])
     keys = [position_key(character, place) for character in characters for place in POSITIONS]
     units = UnitRows(StringTable.of(keys), rows.astype(np.float32), added=True)
     history = contents.history | {"characters_fitted_to": int(is_fitted.sum())}
@@ -78,14 +81,13 @@ def _shares(contents: Contents) -> tuple[csr_array, list[str]]:
 def _ridge(shares: csr_array, sums: Floats, characters: int) -> Floats:
     """Solve the normal equations by conjugate gradients, for every dimension at once."""
     units = shares.shape[1]
-    to_units = hstack(
-        [kron(eye_array(characters), np.ones((len(POSITIONS), 1))), eye_array(units)]
-    ).tocsr()
-    penalties = diags_array(np.repeat([OWN_PENALTY, SHIFT_PENALTY], [characters, units]))
-    to_units, products = to_units.astype(np.float32), (shares.T @ shares).tocsr()
-    penalties = penalties.astype(np.float32)
-    diagonal = ((to_units.T @ products @ to_units).diagonal() + penalties.diagonal())[:, None]
-    target = to_units.T @ sums
+    own = kron(eye_array(characters), np.ones((len(POSITIONS), 1)))
+    to_units = hstack([own, eye_array(units)], "csr", np.float32)  # from the unknowns
+    products, target = (shares.T @ shares).tocsr(), to_units.T @ sums
+    penalties = np.repeat(np.array([OWN_PENALTY, SHIFT_PENALTY], "f4"), [characters, units])[
+        :, None
+    ]
+    diagonal = (to_units.T @ products @ to_units).diagonal()[:, None] + penalties
 
     def operator(function: Callable[[Floats], Floats]) -> LinearOperator:
         shape = (target.size, target.size)
@@ -93,7 +95,7 @@ def _ridge(shares: csr_array, sums: Floats, characters: int) -> Floats:
             shape, lambda x: function(x.reshape(target.shape)).ravel(), dtype=np.float32
         )
 
-    system = operator(lambda x: to_units.T @ (products @ (to_units @ x)) + penalties @ x)
+    system = operator(lambda x: to_units.T @ (products @ (to_units @ x)) + penalties * x)
     solution, _ = cg(
         system, target.ravel(), rtol=1e-4, maxiter=500, M=operator(lambda x: x / diagonal)
     )
