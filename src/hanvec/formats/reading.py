@@ -69,9 +69,10 @@ def check_characters(path: Path, encoding: str) -> None:
 
 def _refuse_other_formats(path: Path, head: bytes) -> None:
     if _PICKLE.match(head):
+        paths = shlex.join([str(path), f"{path}.vec"])
         raise InputError(
             f"{path}: this is a Python pickle, perhaps gensim's, which could run code if opened. "
-            f"If you trust it, convert it with:\n{_UNPICKLE} {shlex.join([str(path), f'{path}.vec'])}"
+            f"If you trust it, convert it with:\n{_UNPICKLE} {paths}"
         )
     if head.startswith(b"\x93NUMPY"):
         raise InputError(
