@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hanvec.errors import HanvecError
+    from hanvec.explorer import explore
     from hanvec.transformer import TextVectorizer as TextVectorizer
     from hanvec.vectors import Vectors
     from hanvec.workflows.convert import convert
@@ -14,7 +15,17 @@ if TYPE_CHECKING:
     from hanvec.workflows.train import train
 
 __version__ = "0.1.0"
-__all__ = ["HanvecError", "Vectors", "compare", "convert", "evaluate", "load", "reproduce", "train"]
+__all__ = [
+    "HanvecError",
+    "Vectors",
+    "compare",
+    "convert",
+    "evaluate",
+    "explore",
+    "load",
+    "reproduce",
+    "train",
+]
 
 # Imported on first use, so that a query never waits for the trainer's libraries.
 _HOMES = {
@@ -24,6 +35,7 @@ _HOMES = {
     "compare": "workflows.evaluate",
     "convert": "workflows.convert",
     "evaluate": "workflows.evaluate",
+    "explore": "explorer",
     "load": "workflows.load",
     "reproduce": "workflows.reproduce",
     "train": "workflows.train",

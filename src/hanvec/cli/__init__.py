@@ -22,7 +22,7 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")  # GBK, say, cannot write every word
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
-        from hanvec.cli import jobs, queries  # noqa: F401  # they add their commands
+        from hanvec.cli import explore, jobs, queries  # noqa: F401  # they add their commands
         from hanvec.cli.app import app
 
         app()

@@ -1,0 +1,18 @@
+"""The command that shows a model in a browser."""
+
+from hanvec.cli.app import AS_IT_IS, Model, Opened, app, open_model
+
+
+@app.command(sort_key=9)
+def explore(
+    model: Model, /, *, port: int = 0, browser: bool = True, opening: Opened = AS_IT_IS
+) -> None:
+    """Browse a model's words, characters and analogies on a local page, until Ctrl-C.
+
+    Args:
+        port: The port on 127.0.0.1 to listen on, or 0 for any free one.
+        browser: Open the page in your browser.
+    """
+    from hanvec.explorer import open_and_serve
+
+    open_and_serve(lambda: open_model(model, opening), model, port=port, browser=browser)
