@@ -1,5 +1,6 @@
 """Listening on loopback, from the first message to Ctrl-C."""
 
+import logging
 import socket
 import time
 import webbrowser
@@ -32,7 +33,13 @@ def serve(app: ASGIApp, listener: socket.socket, *, browser: bool) -> None:
     """Print the page's address, and answer requests until Ctrl-C."""
     # Without a logging config, only a fault of ours reaches the terminal.
     config = uvicorn.Config(
-        app, log_config=None, log_level="error", access_log=False, lifespan="off", ws="none"
+        app,
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=1,
     )
     server = uvicorn.Server(config)
     url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
@@ -48,5 +55,7 @@ def serve(app: ASGIApp, listener: socket.socket, *, browser: bool) -> None:
                 time.sleep(POLL_SECONDS)
             raise HanvecError("The explorer's server stopped. Any message above says why.")
     finally:
-        server.should_exit = server.force_exit = True  # wait for no open tab
+        # An answer that we cut short is no fault, though Uvicorn would print its traceback.
+        logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
+        server.should_exit = True
         thread.join(timeout=5)
