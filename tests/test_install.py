@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import venv
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -27,7 +28,11 @@ def install_and_train(requirement, folder):
 
 def test_from_a_wheel(tmp_path):
     run("-m", "build", "--outdir", tmp_path, ROOT, command=[sys.executable])  # by way of the sdist
-    install_and_train(next(tmp_path.glob("*.whl")), tmp_path)
+    wheel = next(tmp_path.glob("*.whl"))
+    static = (ROOT / "src/hanvec/explorer/static").glob("[!.]*")
+    with zipfile.ZipFile(wheel) as archive:
+        assert {f"hanvec/explorer/static/{it.name}" for it in static} <= set(archive.namelist())
+    install_and_train(wheel, tmp_path)
 
 
 @pytest.mark.slow
