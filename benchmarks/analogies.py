@@ -8,8 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from common import record
-from gensim.models import KeyedVectors
+from common import check_blas, record
 
 import hanvec
 from hanvec.datasets import BENCHMARKS, fetch
@@ -31,9 +30,9 @@ def main() -> None:
     parser.add_argument("model", type=Path)
     parser.add_argument("benchmarks", nargs="*", default=["cwe-analogy"])
     arguments = parser.parse_args()
+    check_blas()
     vectors = hanvec.load(arguments.model)
-    peer = KeyedVectors(vectors.dim)
-    peer.add_vectors(vectors.words, vectors.matrix)
+    peer = vectors.to_gensim()
     for name in arguments.benchmarks:
         ours, result = timed(partial(hanvec.evaluate, vectors, name))
         path = fetch(BENCHMARKS[name])

@@ -15,6 +15,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 TINY = np.finfo(np.float32).tiny  # so that a vector of zeros has cosine 0, not NaN
 VALUES_IN_BLOCK = 2**20
+_FEW_VALUES = 2**13
 
 
 def widen(rows: Rows) -> Floats:
@@ -33,11 +34,13 @@ def widen(rows: Rows) -> Floats:
 def lengths_of(rows: Rows) -> Floats:
     """Return the length of a vector, or of each row of a matrix."""
     with np.errstate(over="ignore", invalid="ignore"):
-        wide = rows.astype(np.float32, copy=False)
-        lengths = np.sqrt(np.vecdot(wide, wide))
-        if not ((lengths > 1e-15) & (lengths < 1e15)).all():  # float32 cannot hold such squares
-            lengths = np.linalg.norm(rows.astype(np.float64), axis=-1)
-        return np.asarray(lengths, np.float32)
+        if rows.size > _FEW_VALUES:
+            wide = rows.astype(np.float32, copy=False)
+            lengths: Floats = np.sqrt(np.vecdot(wide, wide))
+            if ((lengths > 1e-15) & (lengths < 1e15)).all():  # float32 can hold such squares
+                return lengths
+        exact = rows.astype(np.float64)
+        return np.asarray(np.sqrt(np.vecdot(exact, exact)), np.float32)
 
 
 def unit_length(vectors: Rows) -> Floats:
@@ -45,9 +48,11 @@ def unit_length(vectors: Rows) -> Floats:
     return np.asarray(vectors / np.maximum(lengths_of(vectors), TINY)[..., None], np.float32)
 
 
-def in_blocks(array: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+def in_blocks(
+    array: np.ndarray, values: int = VALUES_IN_BLOCK
+) -> Iterator[tuple[slice, np.ndarray]]:
     """Yield an array's rows in blocks, each with its place. A mapped array stays out of memory."""
-    step = max(VALUES_IN_BLOCK * len(array) // max(array.size, 1), 1)
+    step = max(values * len(array) // max(array.size, 1), 1)
     owner = array
     while isinstance(owner.base, np.ndarray):
         owner = owner.base

@@ -1,6 +1,9 @@
 """The command that shows a model in a browser."""
 
-from hanvec.cli.app import AS_IT_IS, Model, Opened, app, open_model
+from dataclasses import asdict
+
+import hanvec
+from hanvec.cli.app import AS_IT_IS, Model, Opened, app
 
 
 @app.command(sort_key=9)
@@ -13,6 +16,4 @@ def explore(
         port: The port on 127.0.0.1 to listen on, or 0 for any free one.
         browser: Open the page in your browser.
     """
-    from hanvec.explorer import open_and_serve
-
-    open_and_serve(lambda: open_model(model, opening), model, port=port, browser=browser)
+    hanvec.explore(model, port=port, browser=browser, **asdict(opening))

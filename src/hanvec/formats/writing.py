@@ -32,7 +32,7 @@ WRITERS: dict[FileFormat, Writer] = {
     "word2vec-binary": Writer(word2vec_binary.encode),
     "glove": Writer(word2vec_text.encode, has_header=False),
 }
-BYTES_IN_WRITE = 2**16  # one large write to a compressor would hold up Ctrl-C
+VALUES_IN_WRITE = 2**16  # a larger write to a compressor would hold up Ctrl-C
 
 
 def check_destination(path: Path, *, overwrite: bool) -> None:
@@ -82,11 +82,9 @@ def write_vectors(
     with replacing(path) as staged, xopen(staged, "wb", threads=0, format=compression) as file:
         if writer.has_header:
             file.write(b"%d %d\n" % (is_kept.sum(), contents.matrix.shape[1]))
-        for place, block in in_blocks(contents.matrix):
+        for place, block in in_blocks(contents.matrix, VALUES_IN_WRITE):
             words = list(compress(contents.words.to_list(place), is_kept[place]))
-            content = memoryview(writer.encode(words, widen(block[is_kept[place]])))
-            for start in range(0, len(content), BYTES_IN_WRITE):
-                file.write(content[start : start + BYTES_IN_WRITE])
+            file.write(writer.encode(words, widen(block[is_kept[place]])))
             progress(place.stop)
 
 

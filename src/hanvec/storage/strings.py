@@ -57,7 +57,7 @@ class StringTable:
         return self._bytes(index).decode(errors="replace")
 
     def _bytes(self, index: int) -> bytes:
-        return self._content[self._offsets[index] : self._offsets[index + 1]].tobytes()
+        return self._content[self._offsets.item(index) : self._offsets.item(index + 1)].tobytes()
 
     def to_list(self, place: slice = slice(None)) -> list[str]:
         """Unpack every string, or a run of them."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from hanvec.arrays import Counts, Flags, Floats, Rows, lengths_of, measure
+from hanvec.arrays import TINY, Counts, Flags, Floats, Rows, lengths_of, measure
 from hanvec.models import MODELS
 from hanvec.models.fasttext import Ngrams
 from hanvec.models.model import Model
@@ -71,8 +71,15 @@ class Contents:
         ngrams = self.units.ngrams if self.units else None
         return ngrams.model() if ngrams else MODELS[self.model]
 
+    @cached_property
+    def divisors(self) -> Floats:
+        """The norms, but never 0."""
+        return np.maximum(self.norms, TINY)
+
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "rule"}
+        return {
+            name: value for name, value in vars(self).items() if name in self.__dataclass_fields__
+        }
 
     @property
     def has_units(self) -> bool:

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hanvec.arrays import TINY, Counts, Floats, widen
+from hanvec.arrays import Counts, Floats, widen
 from hanvec.vectors.contents import Contents
 
 QUERIES_IN_PASS = 1024  # over the matrix
 COSINES_IN_TILE = 2**20
+SAMPLE = 2**13
 VALUES_IN_COPY = 2**17  # rows that must be gathered or widened stay in a core's cache
 
 
@@ -33,9 +34,8 @@ def search(contents: Contents, queries: Floats, count: int, among: range | Count
         _search_pass(contents, queries[start : start + QUERIES_IN_PASS], count, among)
         for start in range(0, len(queries), QUERIES_IN_PASS)
     ]
-    places, cosines = (
-        np.concatenate(each).reshape(-1, count) for each in zip(*passes, strict=True)
-    )
+    joined = passes[0] if len(passes) == 1 else map(np.concatenate, zip(*passes, strict=True))
+    places, cosines = (each.reshape(-1, count) for each in joined)
     return Found(places if isinstance(among, range) else among[places], cosines)
 
 
@@ -49,8 +49,8 @@ def _search_pass(
     step, bars, kept, waiting = max(step, count), None, [], 0
     for start in range(0, len(among), step):
         cosines = _cosines(contents, queries, among[start : start + step])
-        if bars is None:  # `count` of the first few reach this one
-            sample = cosines[:, : max(4096, 16 * count)]
+        if bars is None:  # from a sample, of which `count` pass
+            sample = cosines[:, :: max(cosines.shape[1] // max(SAMPLE, 16 * count), 1)]
             bars = np.nextafter(np.partition(sample, -count)[:, -count], np.float32(-np.inf))
         passed = np.flatnonzero(cosines > bars[:, None])
         asked, places = np.divmod(passed, cosines.shape[1])
@@ -64,7 +64,7 @@ def _search_pass(
 
 def _cosines(contents: Contents, queries: Floats, rows: range | Counts) -> Floats:
     chosen = slice(rows.start, rows.stop) if isinstance(rows, range) else rows
-    block, norms = widen(contents.matrix[chosen]), np.maximum(contents.norms[chosen], TINY)
+    block, norms = widen(contents.matrix[chosen]), contents.divisors[chosen]
     if len(queries) > block.shape[1]:  # divide whichever is smaller
         return np.asarray(queries @ (block / norms[:, None]).T, np.float32)
     cosines: Floats = queries @ block.T
@@ -73,7 +73,9 @@ def _cosines(contents: Contents, queries: Floats, rows: range | Counts) -> Float
 
 
 def _best(found: list[_Candidates], count: int, queries: int) -> _Candidates:
-    merged = _Candidates(*map(np.concatenate, zip(*found, strict=True)))
+    merged = (
+        found[0] if len(found) == 1 else _Candidates(*map(np.concatenate, zip(*found, strict=True)))
+    )
     # Cosines lie within ±1, so one key sorts by query and then by falling cosine.
     order = np.argsort(4.0 * merged.queries - merged.cosines, kind="stable")
     firsts = np.searchsorted(merged.queries[order], np.arange(queries))

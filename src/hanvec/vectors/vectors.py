@@ -214,7 +214,7 @@ class Vectors:
             found = self._index.search(queries, count)
         else:
             found = search(self.contents, queries, count, rows)
-        cosines = np.minimum(np.maximum(found.cosines, -1), 1).tolist()
+        cosines = found.cosines.clip(-1, 1).tolist()
         return [
             [(words[row], cosine) for row, cosine in zip(*near, strict=True) if row not in own][
                 :topn
