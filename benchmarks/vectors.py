@@ -5,6 +5,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from common import check_blas, record
 from gensim.models import KeyedVectors
 
 import hanvec
+from hanvec.text.han import is_han
 
 ROUNDS, QUERIES = 3, 1000
 
@@ -33,7 +35,7 @@ def race(case: str, ours: Callable[[], Any], theirs: Callable[[], Any], **facts:
 def recall(found: list, exact: list) -> float:
     """Return the share of the exact neighbours that were found."""
     pairs = zip(found, exact, strict=True)
-    return round(statistics.mean(len(dict(a).keys() & dict(b)) / len(b) for a, b in pairs), 3)
+    return round(statistics.mean(len(dict(a).keys() & dict(b)) / len(b) for a, b in pairs if b), 3)
 
 
 def main() -> None:
@@ -81,6 +83,11 @@ def main() -> None:
         built = round(time.perf_counter() - started, 1)
         approximate = loop(hanvec.load(native), approximate=True)
         facts = {"recall": recall(approximate(), exact), "build": built}
+        unseen = [a + b for a, b in pairwise(filter(is_han, words)) if a + b not in ours]
+        both = (
+            ours.most_similar_batch(unseen, approximate=it, strict=False) for it in (True, False)
+        )
+        facts["recall for unseen words"] = recall(*both)
         race("approximate queries", approximate, loop(theirs), **facts)
 
 

@@ -52,6 +52,13 @@ def flag(option: str) -> str:
     return "--" + option.replace("_", "-")
 
 
+def usable_cpus() -> int:
+    """Count the CPUs that this process may use."""
+    import joblib  # it honours the affinity mask and a container's quota
+
+    return int(joblib.cpu_count())
+
+
 def check_encoding(option: str, encoding: str) -> None:
     """Refuse a name that Python does not know as a text encoding."""
     try:
@@ -228,11 +235,7 @@ class Training(_Options):
     @property
     def thread_count(self) -> int:
         """The number of threads to run."""
-        if self.threads:
-            return self.threads
-        import joblib  # it honours the affinity mask and a container's quota
-
-        return int(joblib.cpu_count())
+        return self.threads or usable_cpus()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 from gensim.models import FastText, KeyedVectors, Word2Vec
-from helpers import DATA, from_rows, read, run, train, write
+from helpers import DATA, from_rows, random_vectors, read, run, train, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -69,7 +69,7 @@ def test_bad_files(name, message):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "not a vector file"),
+        (b"", "holds no vectors"),
         (b"0 3\n", "holds no vectors"),
         (b"999999999999 300\na " + bytes(1200), "ends inside entry 2"),
         (b"2 2\na 1 2\nb 0.5 1 2\n", "line 3: the row has 3 values, not 2"),
@@ -77,16 +77,18 @@ def test_bad_files(name, message):
         (b"1 2\na 1 2\nb 1 2\n", "says 1 words?, but the file has 2"),
         (b"a b 9.2\nc d 8\n", "not a vector file"),
         (pickle.dumps({}), "pickle"),
+        (b"0.12345\t0.5\t0.25\n", "values but no word"),
         (b"1 999999999\na 1\n", "not credible"),
         (b"1 2\na " + bytes(8) + b"b " + bytes(8), "data follows entry 1"),
         (b"2 2\na " + bytes(2**22), "damaged inside entry 2"),
+        (b"a 0.5 1.5\nb 0.5 0.1c 1.5 2.5\n", "line 2: two rows have run together"),
         (b"2 2\na 1 2\n" + bytes(2**24), "line 3: the line has over"),
         (b"2 2\na 1 2\n" + bytes(99) + b" 1 2\n", "line 3: .*damaged"),
         (b"1 2\na 1e39 2\n", "not a finite number"),
         ("1 2\na 1 2\n".encode("utf-16"), "--encoding utf-16"),
         (gzip.compress(b"1 2\na 1 2\n")[:-6], "cut short"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_more_bad_files(tmp_path, content, message):
     (tmp_path / "a").write_bytes(content)
@@ -163,15 +165,63 @@ def test_glove_text(tmp_path, topical):
 @pytest.mark.parametrize("end", ["\n", " \n", "\t\r\n", "\r", "\n\n"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_file_of_many_blocks_with_odd_rows(tmp_path, end, encoding):
-    words = [f"词 {i}" if i % 997 == 5 else f"词{i}" for i in range(6000)]
+    words = [f"{i} 词" if i % 997 == 5 else f"词{i}" for i in range(6000)]
     rows = [f"{word} {i} {'0.123456789 ' * 39}".strip() for i, word in enumerate(words)]
-    path = write(tmp_path / "a.vec", end.join(["6000 40", *rows]), encoding)
+    path = write(tmp_path / "a.vec", end.join(["6000 40", *rows, ""]), encoding)
     vectors = hanvec.load(path, encoding=encoding)
     assert (vectors.words, vectors.matrix[:, 0].tolist()) == (words, list(range(6000)))
     write(path, end.join(["6000 40", *rows[:5900], "坏 1", *rows[5901:]]), encoding)
     line = 1 + 5901 * max(end.count("\n"), 1)
     with pytest.raises(InputError, match=f"line {line:,}: the row has 1 value"):
         hanvec.load(path, encoding=encoding)
+
+
+@pytest.mark.parametrize("form", ["word2vec", "glove", "word2vec-binary"])
+@pytest.mark.parametrize("skip_bad_rows", [False, True])
+def test_a_file_cut_in_its_last_row_is_refused(tmp_path, form, skip_bad_rows):
+    path = tmp_path / "a"
+    hanvec.convert(from_rows("甲乙丙丁", np.full((4, 8), -0.123456)), path, form)
+    whole = path.read_bytes()
+    for size in range(whole.index("丁".encode()) + 1, len(whole) - 1):
+        path.write_bytes(whole[:size])
+        with pytest.raises(InputError, match="ends inside"):
+            hanvec.load(path, skip_bad_rows=skip_bad_rows)
+
+
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zst"])
+def test_damage_to_a_compressed_file_is_noticed(tmp_path, suffix):
+    path = tmp_path / f"a.bin.{suffix}"
+    hanvec.convert(random_vectors(500, 64), path)
+    whole = path.read_bytes()
+    for place in [*range(20, 200, 7), *range(200, len(whole) - 99, 9973)]:
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 16]) + whole[place + 1 :])
+        with pytest.raises(InputError):
+            hanvec.load(path)
+
+
+@pytest.mark.parametrize("end", [b"", b"\n", b"\r\n", b" \n"])
+def test_the_ends_of_binary_entries_and_entries_that_have_shifted(tmp_path, end):
+    vectors, path = random_vectors(6, 16), tmp_path / "a"
+    entries = [b"%b %b%b" % (it.encode(), vectors[it].tobytes(), end) for it in vectors]
+    path.write_bytes(whole := b"6 16\n" + b"".join(entries))
+    assert hanvec.load(path).words == vectors.words
+    path.write_bytes(whole.replace("词3".encode(), b"new york"))
+    with pytest.raises(InputError, match="damaged near entry 5"):
+        hanvec.load(path, skip_bad_rows=True)
+
+
+def test_a_word_that_ends_in_a_number_is_a_guess(tmp_path):
+    with pytest.warns(HanvecWarning, match="line 2: took 'iPhone 6' for a word"):
+        assert read(write(tmp_path / "a", "1 2\niPhone 6 0.5 1.0\n")) == {"iPhone 6": [0.5, 1]}
+    with pytest.raises(InputError, match="has 3 values, not 2"):
+        hanvec.load(write(tmp_path / "a", "1 2\n猫 1 0 1\n"))
+    assert list(read(write(tmp_path / "a", "new york" + " 0.5" * 8 + "\n"))) == ["new york"]
+
+
+def test_a_last_line_with_no_end_is_read_with_a_warning(tmp_path):
+    (tmp_path / "a").write_bytes((DATA / "vec_plain.vec").read_bytes().rstrip())
+    with pytest.warns(HanvecWarning, match="no line break"):
+        assert read(tmp_path / "a") == BASE
 
 
 def test_a_word_cut_inside_a_character_in_a_text_file(tmp_path):

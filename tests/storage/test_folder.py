@@ -1,8 +1,10 @@
 import json
 import os
+import pickle
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,7 +17,9 @@ from safetensors.numpy import load_file
 import hanvec
 from hanvec.arrays import widen
 from hanvec.errors import InputError, OutputError
+from hanvec.storage.folder import manifest_checksum
 from hanvec.storage.strings import StringTable
+from hanvec.vectors.contents import UnitRows
 
 
 @pytest.fixture
@@ -65,6 +69,32 @@ def test_a_model_stored_in_format_2_still_opens():
     assert [each.key for each in vectors.prototypes("小")] == ["小/b#1", "小/b#2"]
     assert vectors.in_context("小猫喜欢吃鱼")[0].prototypes == ["小/b#2", "猫/e#2"]
     assert vectors.contents.learned.node_rows.shape == (9, 4)
+
+
+@pytest.mark.parametrize(
+    ("name", "known", "unseen", "parts"),
+    [
+        (
+            "clusters",
+            [-0.121887, 1.453125, 1.733398, 0.97168],
+            [-2.420898, -0.079529, 0.377502, 0.548096],
+            ["小猫", "小/b#1", "猫/e#1"],
+        ),
+        (
+            "fasttext",
+            [-0.002931, -0.059564, 0.070474, -0.076003],
+            [-0.07591, -0.02664, 0.062536, 0.036412],
+            ["小猫", "<小", "小", "小猫", "猫", "猫>"],
+        ),
+        ("fitted", [1.0, 0.0, 0.5], [0.896047, 0.206504, 0.501732], ["小猫", "小/b", "猫/e"]),
+    ],
+)
+def test_the_models_stored_in_format_3_still_open(name, known, unseen, parts):
+    """Nor these: one in float16, one from fastText, and one with fitted characters."""
+    vectors = hanvec.load(DATA / "model_format_3" / name)
+    assert vectors["小猫"] == pytest.approx(known, abs=1e-6)
+    assert vectors["猫狗"] == pytest.approx(unseen, abs=1e-6)
+    assert [part.key for part in vectors.parts("小猫")] == parts
 
 
 def test_the_folder_is_json_and_safetensors(topical, model):
@@ -185,14 +215,16 @@ def test_a_full_disk_loses_nothing(model, copy, tmp_path):
         ({"model": "future"}, "Upgrade"),
         ({"arrays": "../other.safetensors"}, "damaged"),
         ({"text": {}}, "damaged"),
-        ({"checksums": {}}, "damaged"),
+        ({"blocks": ""}, "damaged"),
+        ({"model": "fasttext"}, "damaged"),
         ({"units": None}, "damaged"),
         ({"format": "other"}, "does not describe a model"),
     ],
 )
 def test_a_changed_manifest(copy, change, message):
     manifest = copy / "hanvec.json"
-    write(manifest, json.dumps(json.loads(manifest.read_bytes()) | change))
+    facts = json.loads(manifest.read_bytes()) | change
+    write(manifest, json.dumps(facts | {"checksum": manifest_checksum(facts)}))
     with pytest.raises(InputError, match=message):
         hanvec.load(copy)
 
@@ -206,26 +238,42 @@ def test_a_cut_or_missing_file(copy, pattern, keep):
         hanvec.load(copy)
 
 
+@pytest.mark.parametrize(
+    "change", [(b"cwe+p", b"cwe+l"), (b"false", b"true"), (b'version": 3', b'version": 2')]
+)
+def test_a_change_to_the_manifest_is_noticed(copy, change):
+    manifest = copy / "hanvec.json"
+    manifest.write_bytes(manifest.read_bytes().replace(b"\n", b"\r\n"))  # as git may
+    assert len(hanvec.load(copy)) == 18
+    manifest.write_bytes(manifest.read_bytes().replace(*change))
+    with pytest.raises(InputError, match="has changed"):
+        hanvec.load(copy)
+
+
 def test_a_change_to_any_array_is_noticed(copy):
     (path,) = copy.glob("*.safetensors")
     whole = path.read_bytes()
-    for place in range(8 + int.from_bytes(whole[:8], "little"), len(whole), 17):
+    for place in range(0, len(whole), 17):
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
         with pytest.raises(InputError, match="damaged"):
             hanvec.load(copy)
 
 
 def test_a_large_matrix_is_checked_as_it_is_used(tmp_path):
-    vectors = random_vectors(9000, 1000)
+    keys = StringTable.of([chr(0x4E00 + i) for i in range(9000)])
+    units = UnitRows(keys, random_vectors(9000, 1000, seed=1).matrix)
+    vectors = hanvec.Vectors(replace(random_vectors(9000, 1000).contents, model="cwe", units=units))
     vectors.save(tmp_path / "m")
     (path,) = tmp_path.glob("m/*.safetensors")
-    with path.open("r+b") as file:  # as a download in parts leaves it
-        file.seek(path.read_bytes().index(vectors["词5000"].tobytes()))
-        file.write(bytes(4000))
+    for row in (vectors["词5000"], units.rows[4000]):
+        path.write_bytes(path.read_bytes().replace(row.tobytes(), (-row).tobytes()))
     opened = hanvec.load(tmp_path / "m")
     assert (opened["词1"] == vectors["词1"]).all()
     for use in (
         lambda: opened["词5000"],
+        lambda: opened[keys[4000]],
+        lambda: hanvec.load(tmp_path / "m", limit=10)[keys[4000]],
+        lambda: pickle.dumps(hanvec.load(tmp_path / "m", limit=10)),
         lambda: opened.most_similar("词1"),
         lambda: opened.to_gensim(),
         lambda: opened.save(tmp_path / "copy"),
@@ -265,7 +313,7 @@ def test_every_float16_value_is_widened_exactly():
 @pytest.mark.parametrize("value", [1e5, 1e-7])
 def test_values_that_float16_cannot_hold_are_refused(tmp_path, value):
     with pytest.raises(OutputError, match="Keep float32"):
-        from_rows("ab", [[value, 0], [0, 0]]).save(tmp_path / "m", dtype="float16")
+        from_rows("ab", [[value, 0], [1, 0]]).save(tmp_path / "m", dtype="float16")
     assert not list(tmp_path.iterdir())
 
 

@@ -1,7 +1,6 @@
 """Vectors in the hands of their real consumers."""
 
 import pickle
-import shutil
 import sys
 
 import numpy as np
@@ -93,9 +92,11 @@ def test_a_mapped_model_is_pickled_by_its_path(tmp_path, monkeypatch):
     assert len(pickled) < 1000
     assert (pickle.loads(pickled).matrix == original.matrix).all()
     assert len(pickle.loads(pickle.dumps(hanvec.load(tmp_path / "m", limit=5)))) == 5
-    if sys.platform != "win32":  # which keeps a mapped file
-        shutil.rmtree(tmp_path / "m")
-        random_vectors(1000, 100, seed=1).save(tmp_path / "m")
-        with pytest.raises(InputError, match="moved or replaced"):
-            pickle.loads(pickled)
+    (old,) = tmp_path.glob("m/*.safetensors")
+    content = old.read_bytes()
+    random_vectors(1000, 100, seed=1).save(tmp_path / "m", overwrite=True)
+    if not old.exists():
         assert (pickle.loads(pickle.dumps(vectors)).matrix == original.matrix).all()
+        old.write_bytes(content)  # as on Windows, which keeps a mapped file
+    with pytest.raises(InputError, match="moved or replaced"):
+        pickle.loads(pickled)

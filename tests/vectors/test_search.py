@@ -90,6 +90,7 @@ def test_the_command_answers_for_many_words(topical, model, tmp_path):
         f"{word}\t{topical.similarity(word, '汽车'):.4f}\t汽车" for word in ("火车", "货车")
     ]
     assert done.stderr == "Composed 1 word: 货车\nNothing is known of 1 word: hello\n"
+    assert "'hello' is not" in run("similar", model, "hello", "world", status=1).stderr
     answers = json.loads(run(*arguments, "--json").stdout)
     assert [(it["composed"], len(it["results"])) for it in answers] == [
         ([], 1),
@@ -114,7 +115,7 @@ def test_the_index_is_saved_beside_the_model_and_reaches_its_recall(many, tmp_pa
     )
     assert run("similar", folder, "词0", "--approximate").stdout.split()[1] == near[0][0][0]
 
-    vectors.save(tmp_path / "copy")
+    hanvec.convert(folder, tmp_path / "copy")
     assert hanvec.load(tmp_path / "copy").most_similar("词0", approximate=True) == near[0]
     (index,) = tmp_path.glob("copy/*.faiss")
     index.write_bytes(index.read_bytes()[:-9])

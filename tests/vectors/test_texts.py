@@ -13,6 +13,12 @@ def test_the_mean_of_the_known_and_composed_words(topical):
     assert (topical.embed(iter(["火车", "货车"] * 3000))[-1] == rows[1]).all()
 
 
+def test_text_is_cut_into_the_words_of_another_programs_vocabulary():
+    vectors = from_rows(["云朵猫窝", "云朵", "a", "b", "ab"], np.eye(5))
+    rows = vectors.embed(["买云朵猫窝", "云朵，猫窝", "a b"])
+    assert rows.tolist() == [[1, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 0.5, 0.5, 0]]
+
+
 def test_a_text_with_no_known_word(topical):
     with pytest.raises(KeyError, match="text 2"):
         topical.embed(["火车", "hello"])
@@ -43,6 +49,7 @@ def test_the_command_keeps_a_row_for_each_line(topical, model, tmp_path):
     expected = topical.embed(["火车和轮船", "", "货车"], "frequency", strict=False)
     assert (np.load(rows) == expected).all()
     assert "--overwrite" in run("embed", model, texts, "-o", rows, status=1).stderr
-    run("embed", model, "-", "-o", rows, "--overwrite", stdin="火车\n".encode())
+    run("embed", model, "-", "-o", rows, "--overwrite", stdin="火车\n \n".encode())
     assert (np.load(rows) == [topical["火车"]]).all()
+    assert "no text" in run("embed", model, "-", "-o", rows, "--overwrite", status=1).stderr
     assert ".npy" in run("embed", model, texts, "-o", texts, "--overwrite", status=1).stderr

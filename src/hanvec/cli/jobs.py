@@ -14,6 +14,7 @@ from hanvec.datasets import BENCHMARKS
 from hanvec.errors import OptionError
 from hanvec.settings import Experiment, Reading, Training, Words
 from hanvec.storage.folder import check_destination
+from hanvec.vectors.approximate import RECALL
 from hanvec.vectors.native import Precision
 from hanvec.workflows.convert import Format
 
@@ -158,7 +159,7 @@ def convert(
 
 
 @app.command(sort_key=13)
-def index(model: Model, /, *, recall: float = 0.97, quiet: Quiet = False) -> None:
+def index(model: Model, /, *, recall: float = RECALL, quiet: Quiet = False) -> None:
     """Build an index in a model's folder, for quicker queries with --approximate.
 
     Args:

@@ -79,6 +79,8 @@ def similar(
         output.show_neighbours(vectors, words, vectors.most_similar(words, **options), as_json=json)
     else:
         answers = vectors.most_similar_batch(words, strict=False, **options)
+        if not any(answers):
+            vectors.most_similar(words[0], **options)  # for its error
         output.show_batch(vectors, words, answers, as_json=json)
 
 

@@ -108,8 +108,7 @@ class Answers(NamedTuple):
 
 def answer_questions(vectors: Vectors, questions: list[Question], top: int | None) -> Answers:
     """Answer the covered questions, with the vocabulary cut to its `top` words."""
-    vectors.contents.verify("matrix")
-    matrix = vectors.matrix[:top]
+    matrix = vectors.contents.whole_matrix[:top]
     rows = {word: row_of(vectors, word) for question in questions for word in question.words}
     known = {word: row for word, row in rows.items() if row is not None and row < len(matrix)}
     ids = np.array([[known.get(word, -1) for word in each.words] for each in questions])

@@ -1,7 +1,5 @@
 """A local page for browsing a model."""
 
-import os
-from collections.abc import Callable
 from typing import Any
 
 from hanvec.extras import require

@@ -61,7 +61,6 @@ def attach(words: Contents, characters: Contents, path: Path) -> Contents:
             f"{path}: its rows have {characters.matrix.shape[1]} values, and the words have {dim}. "
             "Give the two files of one run."
         )
-    words.verify()
     names = characters.words.to_list()
     has_positions, has_clusters = (any(mark in name[1:] for name in names) for mark in "/#")
     # The file has every character. One that was never trained is still within its random start.
@@ -76,5 +75,5 @@ def attach(words: Contents, characters: Contents, path: Path) -> Contents:
         keys.append(cluster_key(key, ranks[key]) if has_clusters else key)
     units = UnitRows(StringTable.of(keys), characters.matrix[rows], added=True)
     return replace(
-        words, model=_MODELS[has_positions, has_clusters], units=units, learned=None, stored=None
+        words, model=_MODELS[has_positions, has_clusters], units=units, learned=None, path=None
     )

@@ -18,6 +18,7 @@ from hanvec.vectors.contents import Contents
 LONGEST_WORD = 2**21  # bytes
 LARGEST_DIM = 2**16
 SHORTEST_CUT_WORD = 40  # bytes. The C programs cut long words, even inside a character.
+WILD = 1e9  # a length that only misread bytes give
 HOPELESS = 1000  # more bad rows than good ones, by this many
 
 
@@ -101,6 +102,7 @@ class _Gatherer:
         self.path, self.source, self.selection = path, source, selection
         self.words: dict[str, None] = {}
         self.read = 0  # good rows, whether selected or not
+        self.norm = 0.0  # of the last batch's last row
         self.bad, self.cut, self.repeated = _Tally(), _Tally(), _Tally()
 
     @property
@@ -111,9 +113,8 @@ class _Gatherer:
     def reject(self, row: BadRow) -> None:
         self.bad.add(f"{self.source.place} {row.number:,}: {row.problem}")
         if not self.selection.skip_bad_rows:
-            raise InputError(
-                f"{self.path}, {self.bad.first} To leave out such rows, give --skip-bad-rows."
-            )
+            advice = " To leave out such rows, give --skip-bad-rows." if self.read else ""
+            raise InputError(f"{self.path}, {self.bad.first}{advice}")
         if self.bad.count > self.read + HOPELESS:
             raise self.hopeless()
 
@@ -126,6 +127,7 @@ class _Gatherer:
         rows = zip(batch.numbers, batch.spellings, np.isfinite(norms).tolist(), strict=True)
         for place, (number, spelling, is_finite) in enumerate(rows):
             if (word := self.decode(number, spelling)) is None:
+                self.check_in_step(number, norms[place], norms[place - 1] if place else self.norm)
                 continue
             if not is_finite:
                 problem = (
@@ -141,7 +143,16 @@ class _Gatherer:
                     chosen.append(place)
                 if (limit or wanted) and self.is_done:
                     break
+        self.norm = norms[-1]
         return chosen
+
+    def check_in_step(self, number: int, *norms: float) -> None:
+        """A bad word beside wild values shows that a binary file's entries have shifted."""
+        if self.source.place == "entry" and not all(norm < WILD for norm in norms):
+            raise InputError(
+                f"{self.path}: the file is damaged near entry {number:,}, or a word there holds a "
+                "space. No row can be skipped to mend that: download or export it again."
+            )
 
     def decode(self, number: int, spelling: bytes) -> str | None:
         encoding = self.source.encoding

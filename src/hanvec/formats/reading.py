@@ -8,11 +8,13 @@ from pathlib import Path
 
 from hanvec.errors import InputError
 from hanvec.formats import cwe_characters, fasttext_binary, word2vec_binary, word2vec_text
-from hanvec.formats.gather import LARGEST_DIM, Selection, gather
+from hanvec.formats.gather import Selection, gather
 from hanvec.models import fasttext
+from hanvec.settings import MANIFEST
 from hanvec.text.files import open_bytes
 from hanvec.vectors.contents import Contents
 
+HEAD = 2**16  # bytes
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
 _UNPICKLE = (
     'python -c "import sys, gensim; m = gensim.utils.SaveLoad.load(sys.argv[1]); '
@@ -23,7 +25,7 @@ _UNPICKLE = (
 def read_head(path: Path) -> bytes:
     """Return enough of a file to tell its format."""
     with open_bytes(path) as stream:
-        return stream.read(LARGEST_DIM)
+        return stream.read(HEAD)
 
 
 def read_file(
@@ -78,8 +80,5 @@ def _refuse_other_formats(path: Path, head: bytes) -> None:
         raise InputError(
             f"{path}: this is a NumPy array, which has no words. Give a word2vec file."
         )
-    if (
-        path.name.endswith(("hanvec.json", ".safetensors"))
-        and (path.parent / "hanvec.json").exists()
-    ):
+    if path.name.endswith((MANIFEST, ".safetensors")) and (path.parent / MANIFEST).exists():
         raise InputError(f"{path}: this is a part of a model. Give its folder.")

@@ -19,7 +19,7 @@ _NUMBER = re.compile(rb"[-+]?(?:[\d.,:]+(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 
 def _entry(dim: int) -> bytes:
     # The C programs end an entry with a newline, and gensim does not. The word may be a space.
-    return rb"\n?+(.[^ ]*+) (.{%d})" % (4 * dim)
+    return rb"(?: ?\r?\n)?+(.[^ ]*+) (.{%d})" % (4 * dim)
 
 
 def recognises(head: bytes) -> bool:
@@ -28,7 +28,7 @@ def recognises(head: bytes) -> bool:
     if not header or not (body := head[header.end() :].lstrip(b"\r\n")):
         return False
     count, dim = map(int, header.groups())
-    values = body.partition(b"\n")[0].split()[1:][:20]
+    values = body.partition(b"\n")[0].split()[not body[:1].isspace() :][:20]
     numbers = sum(_NUMBER.fullmatch(value) is not None for value in values)
     if numbers >= min(dim, 10):
         return False

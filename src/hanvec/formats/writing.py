@@ -1,10 +1,12 @@
 """Writing a vector file safely, whatever its format."""
 
+import sys
 import warnings
 from collections.abc import Callable
+from importlib import import_module
 from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
 import numpy as np
 from xopen import xopen
@@ -77,15 +79,24 @@ def write_vectors(
             f"{path}: the first word starts with U+FEFF, which would be read as a BOM. "
             "Use --to word2vec."
         )
-    contents.verify("matrix")
-    compression = path.suffix.lower()[1:] if path.suffix.lower() in COMPRESSED else None
-    with replacing(path) as staged, xopen(staged, "wb", threads=0, format=compression) as file:
+    with replacing(path) as staged, _create(staged, path.suffix.lower()) as file:
         if writer.has_header:
             file.write(b"%d %d\n" % (is_kept.sum(), contents.matrix.shape[1]))
-        for place, block in in_blocks(contents.matrix, VALUES_IN_WRITE):
+        for place, block in in_blocks(contents.whole_matrix, VALUES_IN_WRITE):
             words = list(compress(contents.words.to_list(place), is_kept[place]))
             file.write(writer.encode(words, widen(block[is_kept[place]])))
             progress(place.stop)
+
+
+def _create(path: Path, suffix: str) -> BinaryIO:
+    if suffix != ".zst":
+        compression = suffix[1:] if suffix in COMPRESSED else None
+        return xopen(path, "wb", threads=0, format=compression)
+    # xopen would leave out Zstandard's checksum, and damage would then go unnoticed.
+    zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    return cast(
+        BinaryIO, zstd.open(path, "wb", options={zstd.CompressionParameter.checksum_flag: 1})
+    )
 
 
 def _writable(contents: Contents, path: Path, skip_bad_rows: bool) -> Flags:

@@ -5,14 +5,16 @@ arrays beside the old, and then replaces the manifest in one step: whenever it s
 holds a whole model. Other files in the folder are left alone.
 """
 
+import hashlib
 import json
 import os
 import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -28,13 +30,14 @@ from hanvec.storage.atomic import (
     write_file,
     writing,
 )
-from hanvec.storage.tensors import Arrays, checksum, map_tensors, write_tensors
+from hanvec.storage.checksums import Guard, block_sums
+from hanvec.storage.tensors import Arrays, find_tensors, map_bytes, write_tensors
 
 FORMAT_VERSION = 3
 LOCK, CARD = ".hanvec-lock", "README.md"
-CHECKED_AT_ONCE = 2**25  # bytes; a larger matrix is checked when it is first read in full
+CHECKED_AT_ONCE = 2**25  # bytes; a larger matrix is checked as it is read
 _ARRAYS = re.compile(r"arrays-[0-9a-f]{16}\.safetensors")
-_OF_ARRAYS = re.compile(r"(arrays-[0-9a-f]{16})\.(?:safetensors|index-[0-9a-f]{8}\.faiss)")
+_OF_ARRAYS = re.compile(r"(arrays-[0-9a-f]{16})\..+")  # they, and files that are made from them
 _SEAL = b"<!-- Saving the model again renews this card, unless it was edited. %08x -->\n"
 
 
@@ -93,10 +96,12 @@ def write_folder(
         for abandoned in folder.glob(f"{STAGING_PREFIX}*/arrays"):
             shutil.rmtree(abandoned.parent, ignore_errors=True)
         with staging(folder) as stage:
-            digest = write_tensors(stage / "arrays", arrays, dtypes)
-            name = f"arrays-{digest.sha256[:16]}.safetensors"
+            write_tensors(stage / "arrays", arrays, dtypes)
+            with (stage / "arrays").open("rb") as file:
+                name = f"arrays-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}.safetensors"
             manifest = {"format": "hanvec", "format_version": FORMAT_VERSION, "arrays": name}
-            manifest |= {"checksums": digest.checksums} | facts
+            manifest |= facts | {"blocks": block_sums(map_bytes(stage / "arrays")).tobytes().hex()}
+            manifest["checksum"] = manifest_checksum(manifest)
             text = json.dumps(manifest, ensure_ascii=False, indent=1)
             (stage / MANIFEST).write_bytes(f"{text}\n".encode())
             try:
@@ -111,6 +116,12 @@ def write_folder(
                     path.unlink()
         _renew_card(folder / CARD, f"{card}\n".encode())
     return name
+
+
+def manifest_checksum(manifest: dict[str, Any]) -> int:
+    """Sum up a manifest's other keys, however its JSON is laid out."""
+    others = {key: value for key, value in manifest.items() if key != "checksum"}
+    return crc32(json.dumps(others, sort_keys=True).encode())
 
 
 def _renew_card(path: Path, card: bytes) -> None:
@@ -142,45 +153,46 @@ def damaged(folder: Path, cause: str) -> InputError:
     return InputError(f"{folder}: the model is damaged: {cause}. Copy or train it again.")
 
 
-class Stored:
-    """An open folder: its manifest's `facts`, and its `arrays` mapped read-only from `path`."""
+class Stored(NamedTuple):
+    """An open folder."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.facts = folder, _read_manifest(folder)
-        version, name = self.facts.get("format_version"), self.facts.get("arrays")
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise InputError(
-                f"{folder}: the model has format {version}, and this hanvec reads formats up to "
-                f"{FORMAT_VERSION}. Upgrade hanvec."
-            )
-        if version not in range(1, FORMAT_VERSION + 1) or not (
-            isinstance(name, str) and _ARRAYS.fullmatch(name)
-        ):
-            raise damaged(folder, f"{MANIFEST} lacks its format version or its arrays' name")
-        self.path = folder.absolute() / name
-        if not self.path.is_file():
-            raise damaged(folder, f"{name} is missing")
-        try:
-            self.arrays = map_tensors(self.path)
-        except (OSError, SafetensorError, KeyError, ValueError) as error:
-            raise damaged(folder, f"{name} is cut short or unreadable ({error})") from error
-        checksums = (
-            self.facts.get("checksums") if version not in (1, 2) else dict.fromkeys(self.arrays)
+    facts: dict[str, Any]  # its manifest
+    path: Path  # of its arrays' file
+    arrays: Arrays  # mapped read-only
+    guard: Guard | None  # formats 1 and 2 have no checksums
+
+
+def read_folder(folder: Path) -> Stored:
+    """Open a folder, and check all of it but large matrices."""
+    facts = _read_manifest(folder)
+    version, name = facts.get("format_version"), facts.get("arrays")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"{folder}: the model has format {version}, and this hanvec reads formats up to "
+            f"{FORMAT_VERSION}. Upgrade hanvec."
         )
-        if not (isinstance(checksums, dict) and checksums.keys() == self.arrays.keys()):
-            raise damaged(folder, f"{name} does not hold the arrays that {MANIFEST} lists")
-        self._unchecked: dict[str, int | None] = checksums
-        for key, array in self.arrays.items():
-            if array.ndim == 1 or array.nbytes <= CHECKED_AT_ONCE:
-                self.verify(key)
-
-    def verify(self, *keys: str) -> None:
-        """Compare some arrays, or all, with their checksums, once. Formats 1 and 2 have none."""
-        for key in keys or self.arrays:
-            if (expected := self._unchecked.get(key)) is not None:
-                if checksum(self.arrays[key]) != expected:
-                    raise damaged(self.folder, f"its array {key!r} has changed since it was saved")
-                self._unchecked.pop(key, None)
+    if version not in range(1, FORMAT_VERSION + 1) or not (
+        isinstance(name, str) and _ARRAYS.fullmatch(name)
+    ):
+        raise damaged(folder, f"{MANIFEST} lacks its format version or its arrays' name")
+    has_sums = version not in (1, 2) or "checksum" in facts
+    if has_sums and facts.get("checksum") != manifest_checksum(facts):
+        raise damaged(folder, f"{MANIFEST} has changed since it was saved")
+    if not (path := folder.absolute() / name).is_file():
+        raise damaged(folder, f"{name} is missing")
+    try:
+        content = map_bytes(path)
+        arrays = find_tensors(path, content)
+        sums = np.frombuffer(bytes.fromhex(facts.get("blocks", "")), ">u4")
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise damaged(folder, f"{name} is cut short or unreadable ({error})") from error
+    if not has_sums:
+        return Stored(facts, path, arrays, None)
+    guard = Guard(content, sums, partial(damaged, folder, f"{name} has changed since it was saved"))
+    for array in (content[:8], *arrays.values()):  # the first block holds the header
+        if array.ndim == 1 or array.nbytes <= CHECKED_AT_ONCE:
+            guard.check(array)
+    return Stored(facts, path, arrays, guard)
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:

@@ -3,14 +3,12 @@
 The library does neither: it saves whole arrays, and copies each one that it loads.
 """
 
-import hashlib
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from safetensors import safe_open
-from zlib_ng.zlib_ng import crc32  # 20 times as fast as the standard library's
 
 from hanvec.arrays import in_blocks
 
@@ -20,22 +18,7 @@ _NAMES = {np.dtype(dtype): name for name, dtype in _DTYPES.items()}
 Arrays = dict[str, np.ndarray]
 
 
-class Digest(NamedTuple):
-    """What identifies a written file, and each array in it."""
-
-    sha256: str
-    checksums: dict[str, int]
-
-
-def checksum(array: np.ndarray) -> int:
-    """Return the CRC-32 of an array's bytes."""
-    value = 0
-    for _, block in in_blocks(array):
-        value = crc32(np.ascontiguousarray(block).data, value)
-    return value
-
-
-def write_tensors(path: Path, arrays: Arrays, dtypes: dict[str, np.dtype]) -> Digest:
+def write_tensors(path: Path, arrays: Arrays, dtypes: dict[str, np.dtype]) -> None:
     """Write arrays, some of them converted to other types."""
     dtypes = {key: array.dtype for key, array in arrays.items()} | dtypes
     # In this order, every array is aligned.
@@ -50,24 +33,22 @@ def write_tensors(path: Path, arrays: Arrays, dtypes: dict[str, np.dtype]) -> Di
     # The largest array is searched a tenth faster if it starts on a cache line.
     start = header[max(keys, key=lambda key: arrays[key].size)]["data_offsets"][0] // 8 * 8
     text += b" " * (-(8 + len(text) + start) % 64)
-    head = len(text).to_bytes(8, "little") + text
-    whole, checksums = hashlib.sha256(head), dict.fromkeys(keys, 0)
     with path.open("wb") as file:
-        file.write(head)
+        file.write(len(text).to_bytes(8, "little") + text)
         for key in keys:
             for _, block in in_blocks(arrays[key]):
-                content = np.ascontiguousarray(block, dtypes[key]).data
-                file.write(content)
-                whole.update(content)
-                checksums[key] = crc32(content, checksums[key])
-    return Digest(whole.hexdigest(), checksums)
+                file.write(np.ascontiguousarray(block, dtypes[key]).data)
 
 
-def map_tensors(path: Path) -> Arrays:
-    """Map each array read-only."""
+def map_bytes(path: Path) -> np.ndarray:
+    """Map a file read-only."""
+    return np.asarray(np.memmap(path, np.uint8, "r"))
+
+
+def find_tensors(path: Path, content: np.ndarray) -> Arrays:
+    """Return each array as a view of the file's mapped content."""
     with safe_open(path, "numpy"):  # checks the header against the file's size
         pass
-    content = np.asarray(np.memmap(path, np.uint8, "r"))
     header_end = 8 + int(content[:8].view("<u8")[0])
     header, body = json.loads(content[8:header_end].tobytes()), content[header_end:]
     return {

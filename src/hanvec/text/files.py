@@ -82,7 +82,7 @@ def _is_from_decompressor(error: Exception) -> bool:
     # xopen picks one of several libraries, whose errors share no base class.
     library = type(error).__module__
     return isinstance(error, EOFError | OSError | lzma.LZMAError | zlib.error) or any(
-        name in library for name in ("isal", "zlib", "zstd")
+        name in library for name in ("igzip", "isal", "zlib", "zstd")
     )
 
 

@@ -32,7 +32,7 @@ share them, say here what the corpus was, and under what terms they may be used.
 """
 
 
-def write_card(facts: dict[str, Any], *, composes: bool) -> str:
+def card_text(facts: dict[str, Any], *, composes: bool) -> str:
     """Describe a model, given its `info`. The facts go in a code block, so they stay text."""
     return _CARD.format(
         words=facts["words"],

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from hanvec.arrays import TINY, Counts, Flags, Floats, Rows, lengths_of, measure
+from hanvec.arrays import TINY, Counts, Flags, Floats, Rows, measure
 from hanvec.models import MODELS
 from hanvec.models.fasttext import Ngrams
 from hanvec.models.model import Model
 from hanvec.models.prototypes import Choices
-from hanvec.storage.folder import Stored, damaged
+from hanvec.storage.checksums import Guard
 from hanvec.storage.strings import StringTable
 from hanvec.text.tokenizer import Tokenizer
 
@@ -35,7 +37,7 @@ class UnitRows(NamedTuple):
 
 
 class Learned(NamedTuple):
-    """What training leaves that no query needs."""
+    """What training leaves besides the vectors and the units."""
 
     own_rows: Rows  # for each word
     output_rows: Rows | None  # for each word; hierarchical softmax alone has none
@@ -56,7 +58,8 @@ class Contents:
     units: UnitRows | None = None
     learned: Learned | None = None
     history: dict[str, Any] = field(default_factory=dict)  # the settings, corpus and losses
-    stored: Stored | None = None  # the folder that all of this is mapped from
+    guard: Guard | None = None  # for the arrays that are mapped from a folder
+    path: Path | None = None  # of that folder's arrays, if these are just its contents
 
     @classmethod
     def of(cls, words: list[str], matrix: Rows, norms: Floats | None = None, **rest: Any) -> Self:
@@ -87,25 +90,34 @@ class Contents:
         return self.units is not None and self.rule.has_units
 
     @property
+    def is_ours(self) -> bool:
+        """Whether hanvec trained the vectors, and so knows how their text was folded and cut."""
+        return "training" in self.history
+
+    @property
     def settings(self) -> dict[str, Any]:
         """The options of training; none for another program's vectors."""
         return dict(self.history.get("training", {}))
 
-    def rows(self, indices: int | list[int] | Counts) -> Floats:
-        """Copy some words' vectors. Their lengths show damage, with no need to read the rest."""
-        rows, norms = np.array(self.matrix[indices], np.float32), self.norms[indices]
-        if self.stored and not (abs(lengths_of(rows) - norms) <= 1e-4 * norms).all():
-            raise damaged(self.stored.folder, "a vector has changed since it was saved")
-        return rows
+    def checked(self, array: np.ndarray, rows: ArrayLike | None = None) -> np.ndarray:
+        """Return one of the matrices, once it, or some rows of it, are known to be undamaged."""
+        if self.guard:
+            self.guard.check(array, rows)
+        return array
 
-    def verify(self, *arrays: str) -> None:
-        """Check stored arrays, or all of them, before they are used in full."""
-        if self.stored:
-            self.stored.verify(*arrays)
+    @cached_property
+    def whole_matrix(self) -> Rows:
+        """The matrix, for a job that reads all of it."""
+        return self.checked(self.matrix)
+
+    def rows(self, indices: int | list[int] | Counts, of: Rows | None = None) -> Floats:
+        """Copy some words' vectors, or some rows of another of the matrices."""
+        return np.array(
+            self.checked(self.matrix if of is None else of, indices)[indices], np.float32
+        )
 
     def subset(self, indices: Counts) -> Self:
         """Keep some words and all the units, but not what only training needs."""
-        self.verify("matrix", "unit_rows")
 
         def kept(array: Any) -> Any:
             is_prefix = len(indices) == indices[-1] + 1  # which needs no copy
@@ -115,7 +127,7 @@ class Contents:
             whole=kept(self.units.whole),
             choices=self.units.choices and self.units.choices.of_words(indices),
         )
-        matrix = kept(self.matrix)
+        matrix = kept(self.checked(self.matrix, indices))
         matrix.flags.writeable = False
         return replace(
             self,
@@ -125,5 +137,5 @@ class Contents:
             counts=kept(self.counts),
             units=units,
             learned=None,
-            stored=None,
+            path=None,
         )

@@ -22,10 +22,9 @@ def to_gensim(contents: Contents) -> "KeyedVectors":
     require("gensim", "to_gensim")
     from gensim.models import KeyedVectors
 
-    contents.verify("matrix")
     words, counts = contents.words.to_list(), contents.counts
     keyed = KeyedVectors(contents.matrix.shape[1])
-    keyed.vectors = np.array(contents.matrix, np.float32)
+    keyed.vectors = np.array(contents.whole_matrix, np.float32)
     keyed.index_to_key, keyed.next_index = words, len(words)
     keyed.key_to_index = {word: index for index, word in enumerate(words)}
     # gensim sorts by count when it saves, and makes up falling ones for a file that has none.

@@ -7,10 +7,10 @@ import numpy as np
 
 from hanvec.arrays import Floats, Rows, in_blocks, lengths_of
 from hanvec.errors import InputError, OptionError, OutputError
-from hanvec.models import MODELS
+from hanvec.models import MODELS, fasttext
 from hanvec.models.fasttext import Ngrams
 from hanvec.models.prototypes import Choices
-from hanvec.storage.folder import Stored, damaged, write_folder
+from hanvec.storage.folder import Stored, damaged, read_folder, write_folder
 from hanvec.storage.strings import StringTable
 from hanvec.storage.tensors import Arrays
 from hanvec.text.tokenizer import Tokenizer
@@ -19,7 +19,6 @@ from hanvec.vectors.contents import Contents, Learned, UnitRows
 Precision: TypeAlias = Literal["float32", "float16"]
 
 _MATRICES = ("matrix", "unit_rows", "own_rows", "output_rows", "node_rows")
-_LEAST_IN_FLOAT16 = 1e-5  # a smaller value keeps under 8 of its bits
 
 
 def check_precision(dtype: object) -> None:
@@ -33,13 +32,10 @@ def save_contents(
 ) -> str:
     """Write the native folder, and return the name of its arrays' file."""
     check_precision(dtype)
-    contents.verify()
-    arrays, units = _to_arrays(contents), contents.units
+    arrays, units = checked_arrays(contents), contents.units
     matrices = [name for name in _MATRICES if name in arrays]
     if dtype == "float16":
-        arrays["norms"] = {name: _rounded_norms(arrays[name], folder) for name in matrices}[
-            "matrix"
-        ]
+        arrays["norms"] = _norms_in_float16(contents, [arrays[it] for it in matrices], folder)
     facts = {"model": contents.model, "history": contents.history}
     if units:
         facts["units"] = {"added": units.added, "ngrams": units.ngrams and units.ngrams._asdict()}
@@ -48,19 +44,25 @@ def save_contents(
     return write_folder(folder, facts, arrays, dtypes, card, overwrite=overwrite)
 
 
-def _rounded_norms(matrix: Rows, folder: Path) -> Floats:
-    norms = np.empty(len(matrix), np.float32)
-    for place, block in in_blocks(matrix):
-        with np.errstate(over="ignore"):
+def _norms_in_float16(contents: Contents, matrices: list[Rows], folder: Path) -> Floats:
+    """Measure the rounded vectors. Refuse if any value would overflow, or any vector fade."""
+    norms = np.empty_like(contents.norms)
+    with np.errstate(over="ignore"):
+        for place, block in in_blocks(contents.matrix):
             norms[place] = lengths_of(block.astype(np.float16))
-        if np.isinf(norms[place]).any() or 0 < abs(block).max() < _LEAST_IN_FLOAT16:
-            raise OutputError(
-                f"{folder}: the values are too large or too small for float16. Keep float32."
-            )
+    largest = max(abs(block).max() for matrix in matrices for _, block in in_blocks(matrix))
+    if (
+        largest > np.finfo(np.float16).max
+        or (abs(norms - contents.norms) > contents.norms / 100).any()
+    ):
+        raise OutputError(
+            f"{folder}: some values are too large or too small for float16. Keep float32."
+        )
     return norms
 
 
-def _to_arrays(contents: Contents) -> Arrays:
+def checked_arrays(contents: Contents) -> Arrays:
+    """Return every array by its stored name, and known to be undamaged."""
     named: dict[str, Any] = {
         name: getattr(contents, name) for name in ("matrix", "norms", "counts")
     }
@@ -71,18 +73,18 @@ def _to_arrays(contents: Contents) -> Arrays:
             named |= {f"choices.{name}": part for name, part in units.choices._asdict().items()}
     if contents.learned:
         named |= contents.learned._asdict()
-    return {name: array for name, array in named.items() if array is not None}
+    return {name: contents.checked(it) for name, it in named.items() if it is not None}
 
 
 def open_contents(folder: Path) -> Contents:
     """Map the native folder into memory."""
-    stored = Stored(folder)
+    stored = read_folder(folder)
     try:
         contents = _from_arrays(*_in_newest_format(stored.facts, stored.arrays), stored)
         _check_shapes(contents)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise damaged(folder, f"a part is missing or wrong ({error})") from error
-    if contents.model not in MODELS and not (contents.units and contents.units.ngrams):
+    if contents.model not in MODELS and contents.model != fasttext.NAME:
         raise InputError(
             f"{folder}: this hanvec does not know the model {contents.model!r}. Upgrade it."
         )
@@ -122,7 +124,8 @@ def _from_arrays(facts: dict[str, Any], arrays: Arrays, stored: Stored) -> Conte
         units=units,
         learned=learned,
         history=dict(facts["history"]),
-        stored=stored,
+        guard=stored.guard,
+        path=stored.path,
     )
 
 
@@ -143,5 +146,7 @@ def _check_shapes(contents: Contents) -> None:
         shapes += zip(contents.learned, expected, strict=True)
     if any(array is not None and array.shape != shape for array, shape in shapes):
         raise ValueError("the arrays' sizes disagree")
+    if (contents.model == fasttext.NAME) != bool(units and units.ngrams):
+        raise ValueError("the model and its n-grams disagree")
     if contents.matrix.dtype.kind != "f":
         raise ValueError("the vectors are not floats")

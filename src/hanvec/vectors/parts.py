@@ -56,12 +56,10 @@ def compose(units: Units, word: str, context: Floats | None = None) -> list[Part
     """
     contents, model = units.contents, units.model
 
-    def trained(keys: list[str]) -> list[int]:
-        return [units.nearest(rows, context) for key in keys if (rows := units.prototypes(key))]
-
-    parts = []
-    for unit in model.units(word):
-        if found := trained([unit.key]) or trained(model.stand_ins(unit.key)):
+    parts, wanted = [], model.units(word)
+    for unit, own in zip(wanted, units.find(wanted), strict=True):
+        groups = [own] if own else map(units.prototypes, model.stand_ins(unit.key))
+        if found := [units.nearest(rows, context) for rows in groups if rows]:
             share = unit.read / len(found)
             parts += [Part(units.key(row, unit), "unit", share, units.rows(row)) for row in found]
         elif (text := model.spelling(unit.key)) and (found := contents.words.holding(text)):
@@ -81,7 +79,7 @@ def decompose(contents: Contents, units: Units | None, index: int) -> list[Part]
         weight -= 0 if units.table.added else sum(part.weight for part in parts)
     outputs = contents.learned and contents.learned.output_rows
     if contents.settings.get("add_outputs") and isinstance(outputs, np.ndarray):
-        parts.append(Part(word, "output", 1.0, outputs[index].astype(np.float32)))
+        parts.append(Part(word, "output", 1.0, contents.rows(index, outputs)))
     if parts:
         rest -= add_up(parts)
     return [Part(word, "word", weight, rest / weight), *parts]

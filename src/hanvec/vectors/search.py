@@ -28,14 +28,14 @@ class _Candidates(NamedTuple):
 
 def search(contents: Contents, queries: Floats, count: int, among: range | Counts) -> Found:
     """Find the `count` rows nearest to each query of length 1. Ties go to the earlier row."""
-    contents.verify("matrix")
     count = min(count, len(among))
     passes = [
         _search_pass(contents, queries[start : start + QUERIES_IN_PASS], count, among)
         for start in range(0, len(queries), QUERIES_IN_PASS)
     ]
-    joined = passes[0] if len(passes) == 1 else map(np.concatenate, zip(*passes, strict=True))
-    places, cosines = (each.reshape(-1, count) for each in joined)
+    places, cosines = (
+        np.concatenate(each).reshape(-1, count) for each in zip(*passes, strict=True)
+    )
     return Found(places if isinstance(among, range) else among[places], cosines)
 
 
@@ -64,7 +64,7 @@ def _search_pass(
 
 def _cosines(contents: Contents, queries: Floats, rows: range | Counts) -> Floats:
     chosen = slice(rows.start, rows.stop) if isinstance(rows, range) else rows
-    block, norms = widen(contents.matrix[chosen]), contents.divisors[chosen]
+    block, norms = widen(contents.whole_matrix[chosen]), contents.divisors[chosen]
     if len(queries) > block.shape[1]:  # divide whichever is smaller
         return np.asarray(queries @ (block / norms[:, None]).T, np.float32)
     cosines: Floats = queries @ block.T

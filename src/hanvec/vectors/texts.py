@@ -1,6 +1,6 @@
 """A vector for a text: a weighted mean of its words' vectors."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Literal, TypeAlias, get_args
@@ -9,12 +9,15 @@ import numpy as np
 
 from hanvec.arrays import Floats
 from hanvec.errors import OptionError, UnknownWordError
+from hanvec.storage.strings import StringTable
+from hanvec.text.han import is_han
 from hanvec.vectors.contents import Contents
 
 Weighting: TypeAlias = Literal["mean", "frequency"]
 Text: TypeAlias = str | Iterable[str]  # raw, or a list of words
 
 SMOOTHING = 1e-3  # a in the weight a / (a + p) of Arora et al. 2017
+MOST_PIECES = 4  # in a word
 TEXTS_IN_BATCH = 4096
 
 
@@ -50,10 +53,23 @@ def embed(
 
 def _words_of(contents: Contents, number: int, text: Text) -> list[str]:
     if isinstance(text, str):
-        return contents.tokenizer.words(text)
+        words = contents.tokenizer.words(text)
+        return words if contents.is_ours else list(_joined(words, contents.words))
     if isinstance(text, list | tuple) and all(isinstance(word, str) for word in text):
         return list(text)
     raise OptionError(f"embed takes strings or lists of words, but text {number} is {text!r:.60}.")
+
+
+def _joined(pieces: list[str], vocabulary: StringTable) -> Iterator[str]:
+    """Join Han pieces into the longest words of a vocabulary that another segmenter made."""
+    start = 0
+    while start < len(pieces):
+        for stop in range(min(start + MOST_PIECES, len(pieces)), start, -1):
+            word = "".join(pieces[start:stop])
+            if stop == start + 1 or (is_han(word) and vocabulary.find(word) is not None):
+                break
+        yield word
+        start = stop
 
 
 def _shares(contents: Contents) -> Callable[[list[int]], np.ndarray]:

@@ -5,7 +5,6 @@ import numpy as np
 from hanvec.arrays import Floats
 from hanvec.models.model import Unit, cluster_key
 from hanvec.models.table import weigh
-from hanvec.storage.folder import damaged
 from hanvec.vectors.contents import Contents, UnitRows
 
 
@@ -22,20 +21,21 @@ class Units:
 
     def rows(self, indices: int | list[int]) -> Floats:
         """Copy some rows."""
-        rows = np.array(self.table.rows[indices], np.float32)
-        if (stored := self.contents.stored) and not np.isfinite(rows).all():
-            raise damaged(stored.folder, "a unit's row has changed since it was saved")
-        return rows
+        return self.contents.rows(indices, self.table.rows)
 
     def key(self, row: int, unit: Unit) -> str:
         """Name a row that stands for a unit."""
         return unit.key if self.table.ngrams else self.table.keys[row]
 
-    def prototypes(self, key: str) -> list[int]:
-        """Return the rows of a unit, by falling use; none if it was never trained."""
-        keys = self.table.keys
+    def find(self, units: list[Unit]) -> list[list[int]]:
+        """Return the prototypes of each unit. An n-gram's is the row that it hashes to."""
         if ngrams := self.table.ngrams:
-            return [int(ngrams.rows([key.encode()])[0])]
+            return [[row] for row in ngrams.rows([it.key.encode() for it in units]).tolist()]
+        return [self.prototypes(unit.key) for unit in units]
+
+    def prototypes(self, key: str) -> list[int]:
+        """Return the rows of a named unit, by falling use; none if it was never trained."""
+        keys = self.table.keys
         if not self.model.clusters:
             return [] if (row := keys.find(key)) is None else [row]
         rows: list[int] = []
@@ -59,4 +59,4 @@ class Units:
         if choices := self.table.choices:
             rows = choices.units[choices.starts[index] : choices.starts[index + 1]].tolist()
             return list(zip(units, rows, strict=True))
-        return [(unit, rows[0]) for unit in units if (rows := self.prototypes(unit.key))]
+        return [(unit, rows[0]) for unit, rows in zip(units, self.find(units), strict=True) if rows]

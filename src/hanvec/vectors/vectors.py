@@ -13,10 +13,10 @@ from hanvec.errors import InputError, OptionError, UnknownWordError
 from hanvec.reporting import Reporter
 from hanvec.settings import StrPath
 from hanvec.vectors import exports
-from hanvec.vectors.approximate import Index
-from hanvec.vectors.card import write_card
+from hanvec.vectors.approximate import RECALL, Index, read_index, write_index
+from hanvec.vectors.card import card_text
 from hanvec.vectors.contents import Contents
-from hanvec.vectors.native import Precision, open_contents, save_contents
+from hanvec.vectors.native import Precision, checked_arrays, open_contents, save_contents
 from hanvec.vectors.parts import Explanation, Part, add_up, compose, decompose, explain
 from hanvec.vectors.prototypes import Prototype, Token, in_context, list_prototypes
 from hanvec.vectors.queries import Term, Terms, candidates, check_positive, direction, listed
@@ -84,8 +84,7 @@ class Vectors:
 
     def _folded(self, word: str) -> str:
         # In other programs' vectors, even a space may be part of a word.
-        is_ours = "training" in self.contents.history
-        return self.contents.tokenizer.fold(word.strip()) if is_ours else word
+        return self.contents.tokenizer.fold(word.strip()) if self.contents.is_ours else word
 
     def __getitem__(self, word: str) -> Floats:
         found = self._row_or_vector(word)
@@ -161,8 +160,10 @@ class Vectors:
             for term in terms:
                 query += sign * direction(term, self.__getitem__, self.dim)
         if not query.any():
+            shown = " ".join(it if isinstance(it, str) else "(vector)" for it in added + taken)
             raise OptionError(
-                "The query is empty, or adds up to zeros. Give another word or vector."
+                f"The query {shown!r:.60} adds up to zeros, which have no neighbours. Give another "
+                "word or vector."
             )
         rows = candidates(self.contents, self.index, top, min_count, among)
         return self._search(unit_length(query[None]), [added + taken], topn, rows, approximate)[0]
@@ -210,8 +211,11 @@ class Vectors:
         asked = [{self.index(term) for term in each if isinstance(term, str)} for each in terms]
         count, words = topn + max(map(len, asked)), self.contents.words
         if approximate and len(rows) == len(self):
+            are_words = all(
+                len(it) == len(own - {None}) == 1 for it, own in zip(terms, asked, strict=True)
+            )
             self._index = self._index or Index.open(self.contents)
-            found = self._index.search(queries, count)
+            found = self._index.search(queries, count, are_words=are_words)
         else:
             found = search(self.contents, queries, count, rows)
         cosines = found.cosines.clip(-1, 1).tolist()
@@ -226,7 +230,7 @@ class Vectors:
         """Answer "a is to b as c is to what?", by `most_similar` to b - a + c, with its options."""
         return self.most_similar([b, c], [a], topn, **options)
 
-    def build_index(self, recall: float = 0.97, *, quiet: bool = False) -> float:
+    def build_index(self, recall: float = RECALL, *, quiet: bool = False) -> float:
         """Build the index for `approximate` queries, and save it if the model is a folder's.
 
         Args:
@@ -237,8 +241,8 @@ class Vectors:
             The share that was found.
         """
         self._index, reached = Index.build(self.contents, recall, Reporter(quiet=quiet))
-        if self.contents.stored:
-            self._index.save(self.contents.stored.path)
+        if self.contents.path:
+            write_index(self.contents.path, self._index.to_bytes())
         return reached
 
     def embed(
@@ -247,7 +251,7 @@ class Vectors:
         """Return a row for each text: a mean of the vectors of its known or composed words.
 
         Args:
-            texts: Raw texts, which are segmented as the corpus was, or lists of words.
+            texts: Raw texts, which the model's segmenter cuts, or lists of words.
             weighting: "mean" weighs all words alike, and "frequency" gives common ones less.
             strict: A text with no such word is an error. Otherwise it gets zeros.
         """
@@ -302,7 +306,7 @@ class Vectors:
     def save(
         self, folder: StrPath, *, overwrite: bool = False, dtype: Precision | None = None
     ) -> None:
-        """Write a native model folder, with its card and any index that is in use.
+        """Write a native model folder, with its card and any index.
 
         Args:
             folder: A new or empty one.
@@ -310,10 +314,11 @@ class Vectors:
             dtype: "float16" halves the size. By default, the type of `matrix`.
         """
         facts = self.info() | ({"dtype": dtype} if dtype else {})
-        card = write_card(facts, composes=self.contents.has_units)
+        card = card_text(facts, composes=self.contents.has_units)
+        index = self._index.to_bytes() if self._index else read_index(self.contents.path)
         name = save_contents(self.contents, Path(folder), dtype, card, overwrite=overwrite)
-        if self._index:
-            self._index.save(Path(folder, name))
+        if index is not None:
+            write_index(Path(folder, name), index)
 
     def to_gensim(self) -> "KeyedVectors":
         """Copy the vocabulary's vectors for gensim, which neither folds nor composes words."""
@@ -340,19 +345,19 @@ class Vectors:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Send a mapped model to other processes by its path, and any other whole."""
-        stored = self.contents.stored
-        if stored and stored.path.exists():
-            return _reopen, (stored.path,)
-        return Vectors, (replace(self.contents, stored=None),)
+        if (path := self.contents.path) and path.exists():
+            return _reopen, (path,)
+        checked_arrays(self.contents)  # the copy will have no guard
+        return Vectors, (replace(self.contents, guard=None, path=None),)
 
     def __deepcopy__(self, _: object) -> Self:
-        return self  # nothing in it can be changed
+        return self  # the vectors are read-only, and scikit-learn copies them for every fit
 
 
 def _reopen(arrays: Path) -> Vectors:
-    if not arrays.exists():
-        raise InputError(
-            f"{arrays.parent}: the model was moved or replaced after it was pickled, and a pickle "
-            "holds only its path. Put it back, or load it and pickle it again."
-        )
-    return Vectors(open_contents(arrays.parent))
+    if arrays.exists() and (contents := open_contents(arrays.parent)).path == arrays:
+        return Vectors(contents)
+    raise InputError(
+        f"{arrays.parent}: the model was moved or replaced after it was pickled, and a pickle "
+        "holds only its path. Put it back, or load it and pickle it again."
+    )

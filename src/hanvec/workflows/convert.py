@@ -15,8 +15,13 @@ from hanvec.workflows.load import SLOW_FILE, open_source
 
 Format: TypeAlias = Literal["hanvec", FileFormat]
 
-_BY_SUFFIX: dict[str, Format] = {".vec": "word2vec", ".txt": "word2vec", ".bin": "word2vec-binary"}
-_UNCLEAR = (".csv", ".emb", ".json", ".kv", ".npy", ".npz", ".pt", ".tsv", ".w2v")
+_BY_SUFFIX: dict[str, Format] = {
+    ".vec": "word2vec",
+    ".txt": "word2vec",
+    ".bin": "word2vec-binary",
+    ".glove": "glove",
+}
+_UNCLEAR = (".csv", ".emb", ".json", ".kv", ".npy", ".npz", ".pt", ".tar", ".tsv", ".w2v", ".zip")
 
 
 def convert(

@@ -1,5 +1,6 @@
 """A file of texts to a file of vectors."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -33,9 +34,21 @@ def embed_file(
     vectors = Vectors(open_source(model, opening, quiet=False))
     lines = read_lines(texts, list_decoding(opening.list_encoding))
     try:
-        rows = vectors.embed(lines, weighting, strict=strict)
+        rows = vectors.embed(_to_last_text(lines) if strict else lines, weighting, strict=strict)
     except UnknownWordError as error:
         raise InputError(f"{name_of(texts)}: {error}") from None
+    if not len(rows):
+        raise InputError(f"{name_of(texts)}: there is no text. Check that it is the right file.")
     with replacing(output) as staged, staged.open("wb") as file:
         np.save(file, rows)
     return len(rows)
+
+
+def _to_last_text(lines: Iterator[str]) -> Iterator[str]:
+    """Drop the blank lines at the end, which shift no row."""
+    held = []
+    for line in lines:
+        held.append(line)
+        if line.strip():
+            yield from held
+            held.clear()

@@ -32,7 +32,6 @@ WORDS_IN_TABLE = 2**16
 
 def fit_characters(contents: Contents, source: StrPath) -> Contents:
     """Add fitted units. The words' vectors stay as they are."""
-    contents.verify()
     shares, characters = _shares(contents)
     is_fitted = np.diff(shares.indptr) > 0
     if not is_fitted.any():
@@ -42,7 +41,7 @@ def fit_characters(contents: Contents, source: StrPath) -> Contents:
         )
     dim = contents.matrix.shape[1]
     sums, common = np.zeros((shares.shape[1], dim), np.float32), np.zeros(dim, np.float32)
-    for place, block in in_blocks(contents.matrix):
+    for place, block in in_blocks(contents.whole_matrix):
         directions, part = unit_length(block), shares[place]
         used = np.unique(part.indices)
         sums[used] += part[:, used].T @ directions
@@ -53,7 +52,7 @@ def fit_characters(contents: Contents, source: StrPath) -> Contents:
     keys = [position_key(character, place) for character in characters for place in POSITIONS]
     units = UnitRows(StringTable.of(keys), rows.astype(np.float32), added=True)
     history = contents.history | {"characters_fitted_to": int(is_fitted.sum())}
-    return replace(contents, model=MODEL, units=units, learned=None, history=history, stored=None)
+    return replace(contents, model=MODEL, units=units, learned=None, history=history, path=None)
 
 
 def _shares(contents: Contents) -> tuple[csr_array, list[str]]:

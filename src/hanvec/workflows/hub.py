@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hanvec.errors import InputError
 from hanvec.extras import require
+from hanvec.reporting import Reporter
 from hanvec.settings import MANIFEST
 from hanvec.text.files import COMPRESSED
 
@@ -27,7 +28,7 @@ class HubName(NamedTuple):
 
 
 def hub_name(path: object) -> HubName | None:
-    """Tell a name on the Hub from a path. A mistyped path must not be sent there."""
+    """Tell a name on the Hub from a path. Anything that hints at a path makes it one."""
     if not isinstance(path, str) or not (match := _NAME.fullmatch(path)):
         return None
     is_local = os.path.lexists(match["owner"]) or match["file"] or path.endswith(_FILE_SUFFIXES)
@@ -36,12 +37,13 @@ def hub_name(path: object) -> HubName | None:
     return HubName(match["repository"], match["revision"], match["file"])
 
 
-def download(name: HubName) -> Path:
+def download(name: HubName, reporter: Reporter) -> Path:
     """Return the folder or file in huggingface_hub's cache, fetched if need be."""
     place = f"{name.repository} is no file or folder here"
     require("hub", f"{place}. To look for it on the Hugging Face Hub, hanvec")
     from huggingface_hub import hf_hub_download, snapshot_download
 
+    reporter.say(f"Opening {name.repository} from the Hugging Face Hub.")
     try:
         if name.file:
             return Path(hf_hub_download(name.repository, name.file, revision=name.revision))

@@ -45,23 +45,26 @@ def open_source(
     source: Vectors | StrPath, opening: Opening, *, quiet: bool, scratch: Path | None = None
 ) -> Contents:
     """Apply the options to a model. Given a scratch folder, keep a file's rows out of memory."""
-    if not isinstance(source, Vectors):
-        check_exists(source)
-    wanted = None if opening.words is None else _wanted_words(opening)
     if isinstance(source, Vectors):
         name: StrPath = "The model"
-        contents = _select(source, name, opening.limit, wanted)
-    elif (path := Path(download(it) if (it := hub_name(name := source)) else source)).is_dir():
-        contents = _select(Vectors(open_contents(path)), name, opening.limit, wanted)
+        contents = _select(source, name, opening.limit, _wanted_words(opening))
     else:
-        contents = _read(path, opening, wanted, scratch, quiet)
+        check_exists(name := source)
+        wanted = _wanted_words(opening)
+        path = download(on_hub, Reporter(quiet=quiet)) if (on_hub := hub_name(name)) else Path(name)
+        if path.is_dir():
+            contents = _select(Vectors(open_contents(path)), name, opening.limit, wanted)
+        else:
+            contents = _read(path, opening, wanted, scratch, quiet)
     return _add_units(contents, name, opening)
 
 
-def _wanted_words(opening: Opening) -> frozenset[str]:
+def _wanted_words(opening: Opening) -> frozenset[str] | None:
+    if opening.words is None:
+        return None
     from hanvec.text.wordlists import read_words
 
-    if not (wanted := frozenset(read_words(opening.words or (), opening.list_encoding))):
+    if not (wanted := frozenset(read_words(opening.words, opening.list_encoding))):
         raise OptionError("--words lists no word. List some, or leave it out to keep all.")
     return wanted
 

@@ -38,7 +38,7 @@ def read_characters(
             f"{path}: its vectors have {vectors.dim} values, where the characters need {dim}. "
             f"Give --dim {wanted}, or other vectors."
         )
-    if characters := _characters_of(vectors.words, vectors.matrix, tokenizer):
+    if characters := _characters_of(vectors.words, vectors.contents.whole_matrix, tokenizer):
         return characters
     raise InputError(
         f"{path}: none of its words is a single Han character. Give vectors of characters, or "
