@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 else:
     WordList = tuple[Path, ...]  # what the command line offers
 
-FileFormat: TypeAlias = Literal["word2vec", "word2vec-binary", "glove"]
+FileFormat: TypeAlias = Literal["word2vec", "word2vec-binary", "glove", "fasttext"]
 
 MANIFEST = "hanvec.json"  # the file that marks a folder as a model
 FROM_CORPUS = "corpus"  # in place of a file of pre-trained characters
@@ -174,7 +174,8 @@ class Training(_Options):
     Attributes:
         model: What a word is made of: word (itself) or cwe (and its characters). A character has
             several prototypes in cwe+p (by position), cwe+l (by context), cwe+lp (by both) and
-            cwe+n (by context, as many as it needs).
+            cwe+n (by context, as many as it needs). fasttext has n-grams of characters, and cw2vec
+            n-grams of strokes.
         objective: Predict a word from each neighbour or from their mean, or fit the counts of
             pairs.
         dim: The length of a vector.
@@ -192,6 +193,13 @@ class Training(_Options):
             vector file, or give the word "corpus" to train them on the corpus first.
         clusters: The prototypes that context chooses among. For cwe+n, the most that may open.
         cluster_threshold: cwe+n opens a prototype when no cosine with the context reaches this.
+        min_n: The shortest n-grams. For fasttext, by default 1 for Han text and else 3; for
+            cw2vec, 3.
+        max_n: The longest. For fasttext, by default 3 for Han text and else 6; for cw2vec, 12.
+        buckets: The number of rows that fasttext's n-grams hash to. Only those in use take memory.
+        strokes: A file that adds to cw2vec's table: on each line a character, and its strokes as
+            digits from 1 to 5.
+        serve: cw2vec's vectors are the means of their n-grams or, as in its paper, the output rows.
         x_max: GloVe gives full weight to pairs with at least this count.
         add_outputs: GloVe adds each word's output row to its vector.
         memory: The megabytes that GloVe's counting may use. The rest goes to temporary files.
@@ -212,6 +220,11 @@ class Training(_Options):
     pretrained_characters: str | None = None
     clusters: Annotated[int, Between(1, 32)] = 3
     cluster_threshold: Annotated[float, Between(-1, 1)] = 0.5
+    min_n: Annotated[int | None, Between(1, 20)] = None
+    max_n: Annotated[int | None, Between(1, 20)] = None
+    buckets: Annotated[int, Between(1, 10**9)] = 2_000_000
+    strokes: Path | None = None
+    serve: Literal["composed", "outputs"] = "composed"
     x_max: Annotated[float, Between(1, 10**9)] = 10.0
     add_outputs: bool = True
     memory: Annotated[int, Between(1, 10**7)] = 512

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import run, topical_sentences, write
+from helpers import run, topical_sentences, train, write
 
 import hanvec
 from hanvec.errors import HanvecWarning, InputError
@@ -119,3 +119,32 @@ def test_an_ngram_that_is_not_finite_is_refused(path, tmp_path):
     (tmp_path / "a").write_bytes(path.read_bytes().replace(row, np.full(8, np.nan, "f4").tobytes()))
     with pytest.raises(InputError, match="not a finite number"):
         hanvec.load(tmp_path / "a")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"model": "fasttext", "buckets": 5000},
+        {"model": "fasttext", "buckets": 7, "whole_words": ["火车"], "objective": "glove"},
+        {"model": "cwe+p", "hs": True, "negative": 0},
+    ],
+    ids=str,
+)
+def test_the_package_loads_what_we_write(tmp_path, options):
+    ours, path = train(topical_sentences(300, strays=1), **options), tmp_path / "a.bin"
+    hanvec.convert(ours, path, "fasttext")
+    theirs, back = fasttext.load_model(str(path)), hanvec.load(path)
+    assert theirs.words == back.words == ours.words
+    for word in ours.words + ["货车", "𠮷野猫"] * (options["model"] == "fasttext"):
+        assert theirs.get_word_vector(word) == pytest.approx(ours[word], abs=1e-5)
+        assert back[word] == pytest.approx(ours[word], abs=1e-5)
+    assert theirs.get_nearest_neighbors("火车")[0][1] == ours.most_similar("火车")[0][0]
+
+
+def test_part_of_the_packages_model_goes_back_to_it(path, tmp_path):
+    for _ in range(2):
+        run("convert", path, tmp_path / "a.bin", "--to", "fasttext", "--limit", "9", "--overwrite")
+    before, after = (fasttext.load_model(str(it)) for it in (path, tmp_path / "a.bin"))
+    assert after.words == before.words[:9]
+    for word in after.words + UNSEEN[:2]:
+        assert after.get_word_vector(word) == pytest.approx(before.get_word_vector(word), abs=1e-6)

@@ -128,7 +128,7 @@ def test_gensim_and_hanvec_read_each_other(tmp_path, name):
         st.tuples(st.just(4), st.integers(1, 3)),
         elements=st.floats(-(2.0**120), 2.0**120, width=32),
     ),
-    form=st.sampled_from(["hanvec", "word2vec", "word2vec-binary", "glove"]),
+    form=st.sampled_from(["hanvec", "word2vec", "word2vec-binary", "glove", "fasttext"]),
     name=st.sampled_from(["a", "a.gz"]),
 )
 def test_what_is_written_is_read_back(tmp_path_factory, words, values, form, name):

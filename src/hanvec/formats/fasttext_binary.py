@@ -14,7 +14,8 @@ import numpy as np
 from hanvec.arrays import VALUES_IN_BLOCK, Counts, Floats
 from hanvec.errors import HanvecWarning, InputError
 from hanvec.formats.gather import LONGEST_WORD, Batch, Source, Spool, check_dim
-from hanvec.models.fasttext import Ngrams
+from hanvec.models.fasttext import buckets_of, ngrams_of
+from hanvec.models.model import Ngrams
 from hanvec.reporting import counted
 from hanvec.storage.strings import StringTable
 from hanvec.text.files import open_bytes
@@ -23,10 +24,38 @@ from hanvec.vectors.contents import UnitRows
 MAGIC = (793712314).to_bytes(4, "little")
 LONGEST_NGRAM = 100
 _SUPERVISED = 3
-# Version; dim; model, buckets, minn and maxn; the dictionary's entries and words; pruned pairs.
-_SETTINGS = struct.Struct("<4x i i24x 4i12x 2i12x q")
-_MATRIX = struct.Struct("<?2q")  # whether it is quantised; rows; columns
+_SETTINGS = struct.Struct("<4s 13i d 3i 2q")
+MATRIX = struct.Struct("<?2q")  # whether it is quantised; rows; columns
 _ENTRY = re.compile(rb"([^\0]*+)\0(.{8}).|(.+)", re.DOTALL)  # the word and its count, or the rest
+
+
+class Header(NamedTuple):
+    """The fields before the dictionary, in the file's order."""
+
+    magic: bytes
+    version: int
+    dim: int
+    window: int
+    epochs: int
+    min_count: int
+    negative: int
+    word_ngrams: int
+    loss: int  # 1 hierarchical softmax, 2 negative sampling
+    model: int  # 1 CBOW, 2 skip-gram, 3 supervised
+    buckets: int
+    shortest: int
+    longest: int
+    rate_interval: int
+    sample: float
+    entries: int  # words, then labels
+    words: int
+    labels: int
+    tokens: int
+    pruned: int  # -1 unless it is quantised
+
+    def pack(self) -> bytes:
+        """Return the header's bytes."""
+        return _SETTINGS.pack(*self)
 
 
 class _Layout(NamedTuple):
@@ -60,7 +89,7 @@ class _File:
             yield np.frombuffer(content, "<f4").reshape(-1, dim)
 
     def matrix_shape(self, part: str) -> tuple[bool, int, int]:
-        return _MATRIX.unpack(self.take(_MATRIX.size, part))
+        return MATRIX.unpack(self.take(MATRIX.size, part))
 
 
 def read(path: Path, encoding: str, scratch: Path | None) -> tuple[Source, UnitRows | None]:
@@ -90,27 +119,30 @@ def read(path: Path, encoding: str, scratch: Path | None) -> tuple[Source, UnitR
 
 
 def _read_layout(file: _File) -> tuple[_Layout, int]:
-    settings = _SETTINGS.unpack(file.take(_SETTINGS.size, "settings"))
-    version, dim, model, buckets, shortest, longest, entries, words, pruned = settings
+    header = Header(*_SETTINGS.unpack(file.take(_SETTINGS.size, "settings")))
+    version, dim, buckets, words = header.version, header.dim, header.buckets, header.words
+    shortest, longest = header.shortest, header.longest
     if version not in (11, 12):
         raise InputError(
             f"{file.path}: hanvec reads fastText's formats 11 and 12, not {version}. "
             "Give its .vec file."
         )
     check_dim(file.path, dim)
-    if not (0 <= words <= entries and buckets >= 0 and longest <= LONGEST_NGRAM):
+    if not (0 <= words <= header.entries and buckets >= 0 and longest <= LONGEST_NGRAM):
         raise file.damaged("has damaged settings")
-    spellings, counts, size = _read_dictionary(file, entries)
+    spellings, counts, size = _read_dictionary(file, header.entries)
     file.stream.seek(_SETTINGS.size + size)
     is_quantised, rows, columns = file.matrix_shape("input rows")
-    if pruned >= 0 or is_quantised:
+    if header.pruned >= 0 or is_quantised:
         raise InputError(
             f"{file.path}: this fastText model is quantised, as a .ftz is, or damaged. "
             "Give the .bin or .vec file."
         )
     if (rows, columns) != (words + buckets, dim):
         raise file.damaged("has input rows that do not match its settings")
-    has_ngrams = buckets and longest >= max(shortest, 1) and (version, model) != (11, _SUPERVISED)
+    has_ngrams = (
+        buckets and longest >= max(shortest, 1) and (version, header.model) != (11, _SUPERVISED)
+    )
     ngrams = Ngrams(shortest, longest, buckets) if has_ngrams else None
     return _Layout(dim, ngrams, spellings[:words], counts[:words], file.stream.tell()), buckets
 
@@ -155,19 +187,29 @@ def _words(
         for rows in _File(path, stream).rows(len(shown), layout.dim):
             place = slice(start, start := start + len(rows))
             if units and units.ngrams:
-                rows = _with_ngrams(layout.spellings[place], rows, units.ngrams, units.rows)
+                sums, sizes = sum_ngrams(layout.spellings[place], units, units.ngrams)
+                rows = (rows + sums) / (1 + sizes)
             yield Batch(
                 range(place.start + 1, place.stop + 1), shown[place], rows, layout.counts[place]
             )
 
 
-def _with_ngrams(
-    spellings: list[bytes], own: Floats, ngrams: Ngrams, buckets: np.ndarray
-) -> Floats:
+def sum_ngrams(spellings: list[bytes], units: UnitRows, ngrams: Ngrams) -> tuple[Floats, Floats]:
+    """Return the sum of each word's n-grams' rows, and a column with the number of n-grams."""
     from scipy.sparse import csr_array
 
-    listed = list(map(ngrams.of, spellings))
-    sizes, rows = np.array(list(map(len, listed))), ngrams.rows(list(chain.from_iterable(listed)))
-    parts = np.ones(len(rows), np.float32), rows, np.concatenate([[0], sizes.cumsum()])
-    sums = own + csr_array(parts, shape=(len(own), len(buckets))) @ buckets
-    return np.asarray(sums / (1 + sizes[:, None]), np.float32)
+    listed = [ngrams_of(spelling, ngrams) for spelling in spellings]
+    sizes = np.array(list(map(len, listed)))
+    buckets = buckets_of(list(chain.from_iterable(listed)), ngrams)
+    used, columns = np.unique(buckets, return_inverse=True)
+    parts = np.ones(len(columns), np.float32), columns, np.concatenate([[0], sizes.cumsum()])
+    sums = csr_array(parts, (len(listed), len(used))) @ bucket_rows(units, used)
+    return sums, sizes[:, None].astype(np.float32)
+
+
+def bucket_rows(units: UnitRows, buckets: Counts) -> Floats:
+    """Copy some buckets' rows, with zeros for those that no n-gram of the vocabulary has."""
+    places = units.rows_of(buckets)
+    rows = np.zeros((len(places), units.rows.shape[1]), np.float32)
+    rows[places >= 0] = units.rows[places[places >= 0]]
+    return rows

@@ -2,18 +2,19 @@
 
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
 from itertools import compress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, TypeAlias, cast
 
 import numpy as np
 from xopen import xopen
 
 from hanvec.arrays import Flags, Floats, in_blocks, widen
 from hanvec.errors import HanvecWarning, InputError, OutputError
-from hanvec.formats import word2vec_binary, word2vec_text
+from hanvec.formats import fasttext_binary, fasttext_export, word2vec_binary, word2vec_text
 from hanvec.formats.reading import read_head
 from hanvec.reporting import counted
 from hanvec.settings import FileFormat
@@ -21,20 +22,33 @@ from hanvec.storage.atomic import check_writable, replacing, writing
 from hanvec.text.files import COMPRESSED
 from hanvec.vectors.contents import Contents
 
-
-class Writer(NamedTuple):
-    """How a format writes rows, and whether a line `count dim` comes first."""
-
-    encode: Callable[[list[str], Floats], bytes]
-    has_header: bool = True
-
-
-WRITERS: dict[FileFormat, Writer] = {
-    "word2vec": Writer(word2vec_text.encode),
-    "word2vec-binary": Writer(word2vec_binary.encode),
-    "glove": Writer(word2vec_text.encode, has_header=False),
-}
 VALUES_IN_WRITE = 2**16  # a larger write to a compressor would hold up Ctrl-C
+
+Progress: TypeAlias = Callable[[int], None]
+
+
+def _rows(
+    encode: Callable[[list[str], Floats], bytes],
+    contents: Contents,
+    is_kept: Flags,
+    progress: Progress,
+    *,
+    has_header: bool = True,
+) -> Iterator[bytes]:
+    if has_header:
+        yield b"%d %d\n" % (is_kept.sum(), contents.matrix.shape[1])
+    for place, block in in_blocks(contents.whole_matrix, VALUES_IN_WRITE):
+        words = list(compress(contents.words.to_list(place), is_kept[place]))
+        yield encode(words, widen(block[is_kept[place]]))
+        progress(place.stop)
+
+
+WRITERS: dict[FileFormat, Callable[[Contents, Flags, Progress], Iterator[bytes]]] = {
+    "word2vec": partial(_rows, word2vec_text.encode),
+    "word2vec-binary": partial(_rows, word2vec_binary.encode),
+    "glove": partial(_rows, word2vec_text.encode, has_header=False),
+    "fasttext": fasttext_export.chunks,
+}
 
 
 def check_destination(path: Path, *, overwrite: bool) -> None:
@@ -43,8 +57,7 @@ def check_destination(path: Path, *, overwrite: bool) -> None:
         exists = path.exists()
     if exists and not _is_vector_file(path):
         raise OutputError(
-            f"{path} exists and is not a word2vec or GloVe file, so it is never replaced. "
-            "Choose another name."
+            f"{path} exists and is not a vector file, so it is never replaced. Choose another name."
         )
     if exists and not overwrite:
         raise OutputError(
@@ -59,33 +72,29 @@ def _is_vector_file(path: Path) -> bool:
         head = read_head(path) if path.is_file() else b""
     except InputError:
         return False
-    return word2vec_binary.recognises(head) or word2vec_text.recognises(head)
+    is_fasttext = head.startswith(fasttext_binary.MAGIC)
+    return is_fasttext or word2vec_binary.recognises(head) or word2vec_text.recognises(head)
 
 
 def write_vectors(
     contents: Contents,
     path: Path,
     form: FileFormat,
-    progress: Callable[[int], None],
+    progress: Progress,
     *,
     overwrite: bool,
     skip_bad_rows: bool,
 ) -> None:
     """Write a vector file atomically, compressed if its name says so."""
     check_destination(path, overwrite=overwrite)
-    writer, is_kept = WRITERS[form], _writable(contents, path, skip_bad_rows)
-    if not writer.has_header and contents.words[int(is_kept.argmax())].startswith("\ufeff"):
+    is_kept = _writable(contents, path, skip_bad_rows)
+    if form == "glove" and contents.words[int(is_kept.argmax())].startswith("\ufeff"):
         raise OutputError(
             f"{path}: the first word starts with U+FEFF, which would be read as a BOM. "
             "Use --to word2vec."
         )
     with replacing(path) as staged, _create(staged, path.suffix.lower()) as file:
-        if writer.has_header:
-            file.write(b"%d %d\n" % (is_kept.sum(), contents.matrix.shape[1]))
-        for place, block in in_blocks(contents.whole_matrix, VALUES_IN_WRITE):
-            words = list(compress(contents.words.to_list(place), is_kept[place]))
-            file.write(writer.encode(words, widen(block[is_kept[place]])))
-            progress(place.stop)
+        file.writelines(WRITERS[form](contents, is_kept, progress))
 
 
 def _create(path: Path, suffix: str) -> BinaryIO:

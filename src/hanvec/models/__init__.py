@@ -1,7 +1,7 @@
 """Models: each is a small function from a word to weighted units."""
 
 from hanvec.errors import OptionError
-from hanvec.models import cwe
+from hanvec.models import cw2vec, cwe, fasttext
 from hanvec.models.model import Model
 
 MODELS = {
@@ -11,6 +11,8 @@ MODELS = {
     "cwe+l": cwe.CLUSTERS,
     "cwe+lp": cwe.POSITION_CLUSTERS,
     "cwe+n": cwe.NONPARAMETRIC,
+    fasttext.NAME: fasttext.DEFAULT,
+    cw2vec.NAME: cw2vec.DEFAULT,
 }
 
 

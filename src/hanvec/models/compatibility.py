@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from hanvec.errors import OptionError
-from hanvec.models import model_named
+from hanvec.models import cw2vec, fasttext, model_named
 from hanvec.models.model import Model
 from hanvec.settings import Training, flag
 
@@ -21,8 +21,28 @@ class Scope(NamedTuple):
 SCOPES = [
     Scope(
         ("composition", "pretrained_characters"),
-        lambda model, _: model.has_units,
-        "--model word has no characters. Choose a cwe model",
+        lambda model, _: model.has_units and not model.ngrams,
+        "this model has no rows for characters. Choose a cwe model",
+    ),
+    Scope(
+        ("min_n", "max_n"),
+        lambda model, _: model.ngrams is not None,
+        "this model has no n-grams. Choose --model fasttext or cw2vec",
+    ),
+    Scope(
+        ("buckets",),
+        lambda _, run: run.model == fasttext.NAME,
+        "only fastText hashes its n-grams. Choose --model fasttext",
+    ),
+    Scope(
+        ("strokes",),
+        lambda _, run: run.model == cw2vec.NAME,
+        "this model has no strokes. Choose --model cw2vec",
+    ),
+    Scope(
+        ("serve",),
+        lambda _, run: run.model == cw2vec.NAME and run.objective != "glove" and run.negative > 0,
+        "only cw2vec with noise words serves its output rows. Choose that",
     ),
     Scope(
         ("clusters",),
@@ -61,6 +81,8 @@ def check_compatible(settings: Training) -> None:
             raise OptionError(f"{flag(option)} cannot be used here: {reason}, or leave it out.")
     if not (settings.negative or settings.hs):
         raise OptionError("--negative 0 leaves nothing to predict. Add --hs, or give 1 or more.")
+    if settings.min_n and settings.max_n and settings.min_n > settings.max_n:
+        raise OptionError("--min-n is above --max-n, which leaves no n-gram. Swap them.")
     if settings.composition == "concat" and settings.dim < 2:
         raise OptionError("--composition concat splits a vector in two. Give --dim 2 or more.")
 

@@ -1,19 +1,15 @@
 """CWE (Chen et al. 2015): a word is half its own row and half the mean of its characters'."""
 
-from collections import Counter
 from dataclasses import replace
 
-from hanvec.models.model import Model, Unit
+from hanvec.models.model import Model, Unit, shared_units
 from hanvec.text.han import is_han
 
 SINGLE, BEGIN, MIDDLE, END = POSITIONS = "sbme"
-# A character takes a step for each time it occurs, as in the authors' program, but within a
-# limit: 哈哈哈哈哈哈哈哈… would overshoot.
-MOST_STEPS = 2
 
 
 def _units(keys: list[str]) -> list[Unit]:
-    return [Unit(key, 0.5 * n / len(keys), min(n, MOST_STEPS)) for key, n in Counter(keys).items()]
+    return shared_units(keys, 0.5)
 
 
 def position_key(character: str, position: str) -> str:
@@ -30,7 +26,12 @@ def _character(key: str) -> str | None:
     return key[0] if is_han(key[0]) else None
 
 
-PLAIN = Model(units=lambda word: _units(list(word)), composes=is_han, spelling=_character)
+PLAIN = Model(
+    units=lambda word: _units(list(word)),
+    composes=is_han,
+    spelling=_character,
+    has_whole_names=True,
+)
 BY_POSITION = replace(
     PLAIN,
     units=_by_position,

@@ -1,8 +1,15 @@
 """What a model is."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from hanvec.arrays import Counts
+
+# A unit takes a step for each time it occurs in a word, as in the authors' programs, but within a
+# limit: 哈哈哈哈哈哈哈哈… would overshoot.
+MOST_STEPS = 2
 
 
 class Unit(NamedTuple):
@@ -11,6 +18,22 @@ class Unit(NamedTuple):
     key: str
     read: float  # its share of the word's vector; the word's own row has the rest
     step: float = 1.0  # its share of the word's updates
+
+
+def shared_units(keys: list[str], share: float) -> list[Unit]:
+    """Divide a share of a word's vector among some keys, which may repeat."""
+    return [
+        Unit(key, share * n / len(keys), min(n, MOST_STEPS)) for key, n in Counter(keys).items()
+    ]
+
+
+class Ngrams(NamedTuple):
+    """The settings of a model of n-grams, which a saved model needs to compose words."""
+
+    shortest: int
+    longest: int
+    buckets: int = 0  # that they hash to, if they do
+    strokes: str = ""  # the table, for n-grams of strokes
 
 
 def _no_units(word: str) -> list[Unit]:
@@ -28,6 +51,12 @@ class Model:
         spelling: Failing those too, the mean of the words that hold this text replaces it.
         clusters: Whether each unit has several rows for its context to choose among: a fixed
             number, or a number that grows.
+        has_whole_names: Whether names are trained without their units, unless the user objects.
+        noise_exponent: Noise words are drawn by their count to this power.
+        ngrams: The settings in effect, for a model of n-grams.
+        with_ngrams: The same model with other settings.
+        codes: Numbers some keys. N-grams are too many to keep by name, and may share a number.
+        merges_private: Whether the units that only one word has become that word's own row.
     """
 
     units: Callable[[str], list[Unit]] = _no_units
@@ -35,6 +64,12 @@ class Model:
     stand_ins: Callable[[str], list[str]] = lambda key: []
     spelling: Callable[[str], str | None] = lambda key: None
     clusters: Literal["fixed", "growing"] | None = None
+    has_whole_names: bool = False
+    noise_exponent: float = 0.75
+    ngrams: Ngrams | None = None
+    with_ngrams: Callable[[Ngrams], "Model"] | None = None
+    codes: Callable[[list[str]], Counts] | None = None
+    merges_private: bool = False
 
     @property
     def has_units(self) -> bool:

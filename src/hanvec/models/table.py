@@ -58,6 +58,29 @@ def build_table(
     return RowTable(np.array(starts, np.int64), packed), keys
 
 
+def share_by_code(
+    table: RowTable, codes: Counts, *, merge_private: bool
+) -> tuple[RowTable, Counts]:
+    """Give the units a row for each of their codes. Return the table, and the codes in order.
+
+    The units that only one word has get the same updates for ever, so they act as one row. With
+    `merge_private`, that is the word's own.
+    """
+    words, entries, starts = len(table.starts) - 1, table.entries, table.starts
+    distinct, places = np.unique(codes, return_inverse=True)
+    new_rows = np.concatenate([np.arange(words), words + places]).astype(np.int32)
+    entries["row"] = new_rows[entries["row"]]
+    if merge_private:
+        is_kept = np.bincount(entries["row"], minlength=words + len(distinct)) > 1
+        is_kept[:words] = True
+        stays = is_kept[entries["row"]]
+        entries["read"][starts[:-1]] += np.add.reduceat(entries["read"] * ~stays, starts[:-1])
+        starts = np.concatenate([[0], np.add.reduceat(stays, starts[:-1], dtype=np.int64).cumsum()])
+        entries, distinct = entries[stays], distinct[is_kept[words:]]
+        entries["row"] = (is_kept.cumsum(dtype=np.int32) - 1)[entries["row"]]
+    return RowTable(starts, entries), distinct
+
+
 def compose_words(table: RowTable, rows: Floats) -> Floats:
     """Return every word's vector."""
     from scipy.sparse import csr_array

@@ -52,7 +52,8 @@ class _Run:
     def __init__(self, corpus: Corpus, inputs: Inputs, settings: Training) -> None:
         counts, negative = corpus.vocabulary.counts, settings.negative
         self.ids, self.table, self.settings = corpus.ids, inputs.table, settings
-        self.sampler = make_sampler(counts, settings.sample)
+        model = MODELS[settings.model]
+        self.sampler = make_sampler(counts, settings.sample, model.noise_exponent)
         self.first_node = len(counts) if negative else 0
         self.paths = (
             huffman_paths(counts, self.first_node) if settings.hs else no_paths(len(counts))
@@ -69,7 +70,7 @@ class _Run:
         outputs = self.first_copy + settings.thread_count * self.hot_nodes
         self.weights = initial_weights(inputs, outputs, settings, START_LIMIT)
         self.clusters = None
-        if kind := MODELS[settings.model].clusters:
+        if kind := model.clusters:
             self.clusters = clusters.make_clusters(inputs, settings, growing=kind == "growing")
 
 

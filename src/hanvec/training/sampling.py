@@ -16,7 +16,6 @@ from hanvec.training.jit import inlined, kernel
 from hanvec.training.simd import prefetch
 from hanvec.training.step import GROUP
 
-NOISE_EXPONENT = 0.75
 # Words this rare are never thinned, or a tiny corpus would lose nearly all its tokens.
 LOWEST_THRESHOLD = 5.0
 
@@ -43,11 +42,11 @@ class Plan(NamedTuple):
     labels: Floats  # 1 for the centre word, -n for a word drawn n times, ±1 for a node, 0 to pad
 
 
-def make_sampler(counts: Counts, sample: float) -> Sampler:
+def make_sampler(counts: Counts, sample: float, noise_exponent: float = 0.75) -> Sampler:
     """Tabulate word2vec's subsampling rule and its noise distribution."""
     ratio = max(sample * counts.sum(), LOWEST_THRESHOLD) / counts
     keep = np.minimum(np.sqrt(ratio) + ratio, 1.0) if sample else np.ones(len(counts))
-    return Sampler(_threshold(keep), _alias_table(counts**NOISE_EXPONENT))
+    return Sampler(_threshold(keep), _alias_table(counts**noise_exponent))
 
 
 def _threshold(chance: np.ndarray) -> np.ndarray:

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 
 from hanvec.arrays import TINY, Counts, Flags, Floats, Rows, measure
 from hanvec.models import MODELS
-from hanvec.models.fasttext import Ngrams
-from hanvec.models.model import Model
+from hanvec.models.model import Model, Ngrams
 from hanvec.models.prototypes import Choices
 from hanvec.storage.checksums import Guard
 from hanvec.storage.strings import StringTable
@@ -22,10 +21,12 @@ class UnitRows(NamedTuple):
     """The rows that words share.
 
     Attributes:
-        keys: One for each row, unless `ngrams` hashes the keys to rows.
+        keys: One for each row, unless they are n-grams.
         added: A word is its own row plus the mean of its units', rather than the mean of those two.
         whole: The words that selection kept from their characters, where that is known.
         choices: What the contexts chose among clusters, where that is known.
+        codes: Each n-gram row's code, in rising order. With none, a code is a row's number.
+        rule: The model that composes words from these rows, if it is not the one that was trained.
     """
 
     keys: StringTable
@@ -34,6 +35,15 @@ class UnitRows(NamedTuple):
     whole: Flags | None = None
     choices: Choices | None = None
     ngrams: Ngrams | None = None
+    codes: Counts | None = None
+    rule: str | None = None
+
+    def rows_of(self, codes: Counts) -> Counts:
+        """Find n-grams' rows, or -1 for those that were never trained."""
+        if self.codes is None:
+            return codes
+        first, stop = (np.searchsorted(self.codes, codes, side) for side in ("left", "right"))
+        return np.where(first < stop, first, -1)
 
 
 class Learned(NamedTuple):
@@ -71,8 +81,10 @@ class Contents:
     @cached_property
     def rule(self) -> Model:
         """How a word is made of units."""
-        ngrams = self.units.ngrams if self.units else None
-        return ngrams.model() if ngrams else MODELS[self.model]
+        model = MODELS[(self.units and self.units.rule) or self.model]
+        if self.units and self.units.ngrams and model.with_ngrams:
+            return model.with_ngrams(self.units.ngrams)
+        return model
 
     @cached_property
     def divisors(self) -> Floats:
@@ -93,6 +105,11 @@ class Contents:
     def is_ours(self) -> bool:
         """Whether hanvec trained the vectors, and so knows how their text was folded and cut."""
         return "training" in self.history
+
+    @property
+    def counts_or_ranks(self) -> Counts:
+        """The counts or, for a program that needs some, falling numbers in their place."""
+        return np.arange(len(self.words), 0, -1) if self.counts is None else np.array(self.counts)
 
     @property
     def settings(self) -> dict[str, Any]:

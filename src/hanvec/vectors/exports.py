@@ -22,13 +22,12 @@ def to_gensim(contents: Contents) -> "KeyedVectors":
     require("gensim", "to_gensim")
     from gensim.models import KeyedVectors
 
-    words, counts = contents.words.to_list(), contents.counts
+    words = contents.words.to_list()
     keyed = KeyedVectors(contents.matrix.shape[1])
     keyed.vectors = np.array(contents.whole_matrix, np.float32)
     keyed.index_to_key, keyed.next_index = words, len(words)
     keyed.key_to_index = {word: index for index, word in enumerate(words)}
-    # gensim sorts by count when it saves, and makes up falling ones for a file that has none.
-    keyed.expandos["count"] = np.arange(len(words), 0, -1) if counts is None else np.array(counts)
+    keyed.expandos["count"] = contents.counts_or_ranks  # gensim sorts by them when it saves
     return keyed
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from hanvec.arrays import Floats, Rows, in_blocks, lengths_of
 from hanvec.errors import InputError, OptionError, OutputError
-from hanvec.models import MODELS, fasttext
-from hanvec.models.fasttext import Ngrams
+from hanvec.models import MODELS
+from hanvec.models.model import Ngrams
 from hanvec.models.prototypes import Choices
 from hanvec.storage.folder import Stored, damaged, read_folder, write_folder
 from hanvec.storage.strings import StringTable
@@ -38,7 +38,8 @@ def save_contents(
         arrays["norms"] = _norms_in_float16(contents, [arrays[it] for it in matrices], folder)
     facts = {"model": contents.model, "history": contents.history}
     if units:
-        facts["units"] = {"added": units.added, "ngrams": units.ngrams and units.ngrams._asdict()}
+        ngrams = units.ngrams and units.ngrams._asdict()
+        facts["units"] = {"rule": units.rule, "added": units.added, "ngrams": ngrams}
     facts["text"] = contents.tokenizer.to_json()
     dtypes = dict.fromkeys(matrices, np.dtype(dtype or contents.matrix.dtype))
     return write_folder(folder, facts, arrays, dtypes, card, overwrite=overwrite)
@@ -68,7 +69,11 @@ def checked_arrays(contents: Contents) -> Arrays:
     }
     named |= contents.words.to_arrays("words")
     if units := contents.units:
-        named |= {"unit_rows": units.rows, "whole": units.whole} | units.keys.to_arrays("unit_keys")
+        named |= {
+            "unit_rows": units.rows,
+            "whole": units.whole,
+            "unit_codes": units.codes,
+        } | units.keys.to_arrays("unit_keys")
         if units.choices:
             named |= {f"choices.{name}": part for name, part in units.choices._asdict().items()}
     if contents.learned:
@@ -79,15 +84,13 @@ def checked_arrays(contents: Contents) -> Arrays:
 def open_contents(folder: Path) -> Contents:
     """Map the native folder into memory."""
     stored = read_folder(folder)
+    if (model := str(stored.facts.get("model"))) not in MODELS:
+        raise InputError(f"{folder}: this hanvec does not know the model {model!r}. Upgrade it.")
     try:
         contents = _from_arrays(*_in_newest_format(stored.facts, stored.arrays), stored)
         _check_shapes(contents)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise damaged(folder, f"a part is missing or wrong ({error})") from error
-    if contents.model not in MODELS and contents.model != fasttext.NAME:
-        raise InputError(
-            f"{folder}: this hanvec does not know the model {contents.model!r}. Upgrade it."
-        )
     return contents
 
 
@@ -105,12 +108,16 @@ def _from_arrays(facts: dict[str, Any], arrays: Arrays, stored: Stored) -> Conte
     if "choices.uses" in arrays:
         choices = Choices(*(arrays[f"choices.{name}"] for name in Choices._fields))
     if "unit_rows" in arrays:
-        keys, rule = StringTable.from_arrays(arrays, "unit_keys"), facts["units"]
-        ngrams = (
-            Ngrams(*(int(rule["ngrams"][it]) for it in Ngrams._fields)) if rule["ngrams"] else None
-        )
+        about = facts["units"]
         units = UnitRows(
-            keys, arrays["unit_rows"], bool(rule["added"]), arrays.get("whole"), choices, ngrams
+            keys=StringTable.from_arrays(arrays, "unit_keys"),
+            rows=arrays["unit_rows"],
+            added=bool(about["added"]),
+            whole=arrays.get("whole"),
+            choices=choices,
+            ngrams=about["ngrams"] and Ngrams(**about["ngrams"]),
+            codes=arrays.get("unit_codes"),
+            rule=about.get("rule"),
         )
     if "own_rows" in arrays:
         learned = Learned._make(map(arrays.get, Learned._fields))
@@ -138,6 +145,7 @@ def _check_shapes(contents: Contents) -> None:
     ]
     if units := contents.units:
         count = units.ngrams.buckets if units.ngrams else len(units.keys)
+        count = count if units.codes is None else len(units.codes)
         shapes += [(units.rows, (count, dim)), (units.whole, (words,))]
         if units.choices:
             shapes += [(units.choices.uses, (count,)), (units.choices.starts, (words + 1,))]
@@ -146,7 +154,7 @@ def _check_shapes(contents: Contents) -> None:
         shapes += zip(contents.learned, expected, strict=True)
     if any(array is not None and array.shape != shape for array, shape in shapes):
         raise ValueError("the arrays' sizes disagree")
-    if (contents.model == fasttext.NAME) != bool(units and units.ngrams):
+    if units and bool(contents.rule.ngrams) != bool(units.ngrams):
         raise ValueError("the model and its n-grams disagree")
     if contents.matrix.dtype.kind != "f":
         raise ValueError("the vectors are not floats")

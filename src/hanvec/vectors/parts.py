@@ -65,7 +65,8 @@ def compose(units: Units, word: str, context: Floats | None = None) -> list[Part
         elif (text := model.spelling(unit.key)) and (found := contents.words.holding(text)):
             mean = contents.rows(found).mean(axis=0)  # it occurs in whole words alone
             parts.append(Part(f"*{text}*", "unit", unit.read, mean))
-    total = sum(part.weight for part in parts)
+    # An n-gram that was never trained counts as zeros, as it does in a fastText file.
+    total = sum(it.read for it in wanted) if model.ngrams else sum(it.weight for it in parts)
     return [replace(part, weight=part.weight / total) for part in parts]
 
 
@@ -82,6 +83,8 @@ def decompose(contents: Contents, units: Units | None, index: int) -> list[Part]
         parts.append(Part(word, "output", 1.0, contents.rows(index, outputs)))
     if parts:
         rest -= add_up(parts)
+    if weight < 1e-6:  # in cw2vec, all of a word's n-grams may be shared
+        return parts
     return [Part(word, "word", weight, rest / weight), *parts]
 
 

@@ -28,9 +28,10 @@ class Units:
         return unit.key if self.table.ngrams else self.table.keys[row]
 
     def find(self, units: list[Unit]) -> list[list[int]]:
-        """Return the prototypes of each unit. An n-gram's is the row that it hashes to."""
-        if ngrams := self.table.ngrams:
-            return [[row] for row in ngrams.rows([it.key.encode() for it in units]).tolist()]
+        """Return the prototypes of each unit. An n-gram's is the row of its code."""
+        if self.model.codes:
+            rows = self.table.rows_of(self.model.codes([unit.key for unit in units]))
+            return [[row] if row >= 0 else [] for row in rows.tolist()]
         return [self.prototypes(unit.key) for unit in units]
 
     def prototypes(self, key: str) -> list[int]:

@@ -107,7 +107,7 @@ class Vectors:
                 "--fit-characters` adds them)"
             )
         elif self._units.table.ngrams:
-            cause = "it is shorter than the model's n-grams"
+            cause = "the model has none of its n-grams"
         else:
             cause = "the vocabulary has none of its Han characters"
         raise UnknownWordError(

@@ -4,7 +4,7 @@ A word's direction is predicted as the mean, over its characters, of
 
     common + own[character] + shift[character, position]
 
-with a ridge penalty on `own` and `shift`. Those sums are stored as the units of cwe+p.
+with a ridge penalty on `own` and `shift`. Those sums are composed by the rule of cwe+p.
 """
 
 from collections.abc import Callable
@@ -50,9 +50,9 @@ def fit_characters(contents: Contents, source: StrPath) -> Contents:
     rows = common + STRETCH * _ridge(shares, sums, len(characters))
     rows *= np.median(contents.norms[is_fitted])
     keys = [position_key(character, place) for character in characters for place in POSITIONS]
-    units = UnitRows(StringTable.of(keys), rows.astype(np.float32), added=True)
+    units = UnitRows(StringTable.of(keys), rows.astype(np.float32), added=True, rule=MODEL)
     history = contents.history | {"characters_fitted_to": int(is_fitted.sum())}
-    return replace(contents, model=MODEL, units=units, learned=None, history=history, path=None)
+    return replace(contents, units=units, learned=None, history=history, path=None)
 
 
 def _shares(contents: Contents) -> tuple[csr_array, list[str]]:

@@ -102,8 +102,7 @@ def _select(
 def _add_units(contents: Contents, name: StrPath, opening: Opening) -> Contents:
     if (opening.characters or opening.fit_characters) and contents.has_units:
         raise OptionError(
-            f"{name} already composes unseen words, as a {contents.model} model. Leave out "
-            "--characters and --fit-characters."
+            f"{name} already composes unseen words. Leave out --characters and --fit-characters."
         )
     if opening.characters:
         from hanvec.formats.reading import add_characters

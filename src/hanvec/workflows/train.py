@@ -4,16 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 from hanvec import __version__
-from hanvec.corpus import Corpus
+from hanvec.arrays import Counts
+from hanvec.corpus import Corpus, Vocabulary
 from hanvec.corpus.build import build_corpus
-from hanvec.models import MODELS
+from hanvec.models import MODELS, cw2vec
 from hanvec.models.compatibility import check_compatible, options_in_effect
+from hanvec.models.model import Model
 from hanvec.models.prototypes import census, rank_prototypes
 from hanvec.models.selection import Selection, select_whole_words
-from hanvec.models.table import build_table
+from hanvec.models.table import RowTable, build_table, share_by_code
 from hanvec.reporting import Reporter, counted
 from hanvec.settings import FROM_CORPUS, Reading, Training, Words, sort_options
 from hanvec.storage.strings import StringTable
+from hanvec.text.han import is_han
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.wordlists import read_rules
 from hanvec.training.fitted import Fitted
@@ -21,6 +24,8 @@ from hanvec.training.objectives import fit
 from hanvec.training.rows import Inputs
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents, Learned, UnitRows
+from hanvec.workflows.fit_characters import fit_characters
+from hanvec.workflows.ngrams import set_up, strokes_for
 from hanvec.workflows.pretrain import Characters, read_characters, train_characters
 
 
@@ -43,6 +48,8 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
     model, reporter = MODELS[training.model], Reporter(quiet=quiet)
     reader = CorpusReader(corpus, reading)
     rules = read_rules(words, reading)
+    words = replace(words, detect_names=words.detect_names and model.has_whole_names)
+    strokes = strokes_for(training, reading)
     characters: Characters = {}
     if (source := training.pretrained_characters) not in (None, FROM_CORPUS):
         encoding = reading.list_encoding or "utf-8"
@@ -51,15 +58,11 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
     with build_corpus(reader, rules, words.min_count, training.thread_count, reporter) as coded:
         vocabulary = coded.vocabulary
         training = replace(training, epochs=training.epochs_for(len(coded.ids)))
+        model, training = set_up(model, training, vocabulary, strokes, reporter)
         selection = select_whole_words(model, vocabulary, rules, detect_names=words.detect_names)
-        table, keys = build_table(
-            model,
-            vocabulary.words,
-            selection.whole,
-            training.clusters if model.clusters else 1,
-            concatenate=training.composition == "concat",
-        )
-        _report(reporter, coded, selection, len(keys))
+        table, keys, codes = _tabulate(model, vocabulary, selection, training)
+        unit_count = len(keys if codes is None else codes)
+        _report(reporter, coded, selection, unit_count, "n-gram" if model.ngrams else "character")
         if rules.tokenizer.dictionary and "raw" not in coded.kinds:
             reporter.say("The user dictionary had no raw text to segment. See --input.")
         if source == FROM_CORPUS and keys:
@@ -68,7 +71,7 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
         given = {unit: characters[text] for unit, text in spellings if text in characters}
         if source is not None:
             reporter.say(f"{len(given):,} of the {len(keys):,} character rows start pre-trained.")
-        fitted = fit(coded, Inputs(table, len(keys), given), training, reporter)
+        fitted = fit(coded, Inputs(table, unit_count, given), training, reporter)
         history = _history(training, words, coded) | {"losses": fitted.losses}
         del coded  # unmaps the corpus before the served matrix is made
 
@@ -80,7 +83,8 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
             f"Of {counted(found['prototypes'], 'prototype')}, {found['dead']:,} are dead: hardly "
             "used, or all but equal to another of their character's."
         )
-    served = fitted.served()
+    serves_outputs = training.serve == "outputs"
+    served = fitted.outputs if serves_outputs and fitted.outputs is not None else fitted.served()
     units, learned = _learned(fitted, selection, keys, training)
     contents = Contents.of(
         vocabulary.words,
@@ -88,11 +92,27 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
         counts=vocabulary.counts,
         model=training.model,
         tokenizer=rules.tokenizer,
-        units=units,
+        units=None if serves_outputs else units._replace(ngrams=model.ngrams, codes=codes),
         learned=learned,
         history=history,
     )
+    if serves_outputs and any(map(is_han, vocabulary.words)):  # the n-grams lie in another space
+        contents = fit_characters(contents, "The corpus")
     return Vectors(contents)
+
+
+def _tabulate(
+    model: Model, vocabulary: Vocabulary, selection: Selection, run: Training
+) -> tuple[RowTable, list[str], Counts | None]:
+    """Return the table, and either the keys of the units' rows or their codes."""
+    clusters, concatenate = run.clusters if model.clusters else 1, run.composition == "concat"
+    table, keys = build_table(
+        model, vocabulary.words, selection.whole, clusters, concatenate=concatenate
+    )
+    if not model.codes:
+        return table, keys, None
+    table, codes = share_by_code(table, model.codes(keys), merge_private=model.merges_private)
+    return table, [], codes
 
 
 def _learned(
@@ -113,7 +133,9 @@ def _history(training: Training, words: Words, corpus: Corpus) -> dict[str, Any]
     """Say how a model was made. Models get shared, so no path is kept."""
     if training.pretrained_characters not in (None, FROM_CORPUS):
         training = replace(training, pretrained_characters="file")
-    choice = {"min_count": words.min_count, "detect_names": words.detect_names}
+    choice: dict[str, Any] = {"min_count": words.min_count, "detect_names": words.detect_names}
+    if training.model == cw2vec.NAME:
+        choice["strokes"] = "file" if training.strokes else "packaged"
     return {
         "hanvec_version": __version__,
         "training": options_in_effect(training) | choice,
@@ -126,9 +148,11 @@ def _history(training: Training, words: Words, corpus: Corpus) -> dict[str, Any]
     }
 
 
-def _report(reporter: Reporter, corpus: Corpus, selection: Selection, units: int) -> None:
+def _report(
+    reporter: Reporter, corpus: Corpus, selection: Selection, units: int, kind: str
+) -> None:
     words, share = len(corpus.vocabulary.words), corpus.vocabulary.counts.sum() / corpus.tokens
-    rows = f", with {units:,} character rows" if units else ""
+    rows = f", with {units:,} {kind} rows" if units else ""
     reporter.say(
         f"The vocabulary has {words:,} words, which cover {share:.1%} of the tokens{rows}."
     )

@@ -1,0 +1,135 @@
+"""fastText and cw2vec, against their formulas."""
+
+import numpy as np
+import pytest
+from helpers import TOPICS, run, topical_sentences, train, write
+
+import hanvec
+from hanvec.errors import InputError, OptionError
+from hanvec.models import MODELS
+from hanvec.models.fasttext import buckets_of
+from hanvec.models.model import Ngrams
+from hanvec.models.table import build_table, compose_words, share_by_code
+from hanvec.text.strokes import packaged_strokes, stroke_table
+
+
+def test_fasttexts_hash_takes_bytes_for_signed():
+    texts = [it.encode() for it in ("<wh", "智", "<智能", "智能>")]
+    assert buckets_of(texts, Ngrams(1, 3, 2_000_000)).tolist() == [167652, 110414, 1701108, 1452716]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "options", "lengths"),
+    [
+        ("小猫 吃 fish ， 1", {}, [1, 3]),
+        ("cats eat 鱼", {}, [3, 6]),
+        ("cats eat 鱼", {"max_n": 2}, [2, 2]),
+        ("小猫 吃 鱼", {"min_n": 4}, [4, 4]),
+    ],
+)
+def test_the_lengths_follow_the_main_script(sentence, options, lengths):
+    facts = train([sentence.split()] * 9, model="fasttext", **options).info()
+    assert facts["ngrams"] == [facts["training"][it] for it in ("min_n", "max_n")] == lengths
+
+
+def test_fasttext_is_the_mean_of_a_words_rows_and_stores_only_occupied_buckets(tmp_path):
+    train([["北京", "哈哈"]] * 9, model="fasttext", max_n=2).save(tmp_path)
+    vectors = hanvec.load(tmp_path)
+    assert (vectors.info()["units"], vectors.info()["whole_words"]) == (9, 0)
+    parts = vectors.parts("哈哈")
+    assert [it.key for it in parts] == ["哈哈", "<哈", "哈", "哈哈", "哈>"]
+    assert [it.weight for it in parts] == pytest.approx(np.array([1, 1, 2, 1, 1]) / 6)
+    own = vectors.contents.learned.own_rows[vectors.index("哈哈")]
+    assert parts[0].vector == pytest.approx(own, abs=1e-6)
+    assert vectors.composed_from("南京") == ["京", "京>"]
+    with pytest.raises(KeyError, match="none of its n-grams"):
+        vectors["上海"]
+
+
+def test_the_packaged_strokes():
+    table = stroke_table(packaged_strokes())
+    expected = {"大": "134", "智": "311342512511", "能": "5425113535", "國": "25125115341"}
+    assert {it: table[it] for it in expected} == expected
+    assert table["堃"] == table["方"] * 2 + table["土"]
+    assert all(set(strokes) <= set("12345") for strokes in table.values())
+
+
+def test_stroke_ngrams_cross_characters():
+    model = MODELS["cw2vec"].with_ngrams(Ngrams(4, 5))
+    keys = ["<134", "1343", "3434", "434>", "<1343", "13434", "3434>"]
+    assert [(it.key, it.read) for it in model.units("大人")] == [(key, 1 / 7) for key in keys]
+    assert len(set(model.codes(keys).tolist())) == 7
+
+
+def test_a_words_private_ngrams_act_as_its_own_row():
+    model, words = MODELS["cw2vec"], ["大人", "人", "大树", "AI", "哈哈"]
+    full, keys = build_table(model, words, np.zeros(5, bool))
+    all_codes = model.codes(keys)
+    merged, codes = share_by_code(
+        full._replace(entries=full.entries.copy()), all_codes, merge_private=True
+    )
+    rows = np.random.default_rng(0).standard_normal((5 + len(codes), 4), np.float32)
+    by_code = dict(zip(codes.tolist(), rows[5:], strict=True))
+    owners = {unit.key: row for row, word in enumerate(words) for unit in model.units(word)}
+    spread = [
+        by_code.get(code, rows[owners[key]])
+        for key, code in zip(keys, all_codes.tolist(), strict=True)
+    ]
+    assert 0 < len(codes) < len(keys) / 4
+    assert compose_words(merged, rows) == pytest.approx(
+        compose_words(full, np.vstack([rows[:5], spread])), abs=1e-5
+    )
+
+
+def test_a_character_that_was_never_seen_gets_a_vector_from_its_strokes(tmp_path):
+    train(topical_sentences(), model="cw2vec", sample=0, epochs=5).save(tmp_path)
+    vectors = hanvec.load(tmp_path)
+    assert vectors.most_similar("雾", topn=1)[0][0] in TOPICS["weather"]
+    assert vectors.explain("雾", "大雨").cosine == pytest.approx(
+        vectors.similarity("雾", "大雨"), abs=1e-5
+    )
+
+
+def test_the_papers_export_is_the_output_rows():
+    options = {"model": "cw2vec", "sample": 0, "epochs": 5}
+    composed, outputs = (
+        train(topical_sentences(), serve=it, **options) for it in ("composed", "outputs")
+    )
+    assert (outputs.matrix == composed.contents.learned.output_rows).all()
+    assert (outputs.info()["model"], outputs.composed_from("货车")) == ("cw2vec", ["货/b", "车/e"])
+    assert outputs.most_similar("货车", topn=1)[0][0] in TOPICS["vehicles"]
+
+
+def test_the_users_strokes_stay_with_the_model(tmp_path):
+    corpus = write(tmp_path / "corpus.txt", "大人 大 𠮷 𩸽\n" * 9)
+    table = write(tmp_path / "mine.csv", "\ufeff# mine\r\n𠮷,121251\r\n\r\n小\t1 3 4\r\n")
+    done = run("train", corpus, "-o", tmp_path / "m", "--model", "cw2vec", "--strokes", table)
+    assert "known for 3 of 4 characters, or 80.000% of their uses. Add 𩸽" in done.stderr
+    table.unlink()
+    vectors = hanvec.load(tmp_path / "m")
+    assert vectors.composed_from("小") == [
+        it.key for it in vectors.parts("大") if it.kind == "unit"
+    ]
+    assert vectors.info()["training"]["strokes"] == "file"
+
+
+@pytest.mark.parametrize("text", ["大 1346\n", "大人 134\n", "大\n", "\n"])
+def test_a_bad_table_of_strokes(tmp_path, text):
+    with pytest.raises(InputError, match=r"mine\.txt"):
+        train(topical_sentences(9), model="cw2vec", strokes=write(tmp_path / "mine.txt", text))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"model": "fasttext", "min_n": 3, "max_n": 2},
+        {"model": "fasttext", "serve": "outputs"},
+        {"model": "cw2vec", "buckets": 9},
+        {"model": "cw2vec", "serve": "outputs", "hs": True, "negative": 0},
+        {"model": "cwe", "max_n": 2},
+    ],
+    ids=str,
+)
+def test_options_that_cannot_work(options):
+    with pytest.raises(OptionError):
+        train(topical_sentences(9), **options)
