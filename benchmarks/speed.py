@@ -1,4 +1,4 @@
-"""Time `hanvec train` beside gensim: whole processes, from a segmented corpus to a saved model."""
+"""Time `hanvec train` beside its peers: whole processes, from a segmented corpus to a saved model."""
 
 import argparse
 import statistics
@@ -22,14 +22,35 @@ Word2Vec(
     min_count={min_count}, epochs={epochs},
 ).wv.save({output!r})
 """
+# These two are spared the saving of their 2M buckets.
+NGRAM_PEERS = {
+    "fasttext package": """
+import fasttext
+fasttext.train_unsupervised(
+    {corpus!r}, "skipgram", lr=0.05, thread={threads}, dim={dim}, ws={window}, neg={negative},
+    t={sample}, minCount={min_count}, epoch={epochs}, minn={min_n}, maxn={max_n}, verbose=0,
+)
+""",
+    "gensim FastText": """
+from gensim.models import FastText
+FastText(
+    corpus_file={corpus!r}, sg=1, alpha=0.05, workers={threads}, vector_size={dim}, window={window},
+    negative={negative}, sample={sample}, min_count={min_count}, epochs={epochs}, min_n={min_n},
+    max_n={max_n},
+)
+""",
+}
 Options = dict[str, Any]
-# For each run of gensim: its options, and how each run of hanvec beside it differs.
+# For each run of the peers: its options, and how each run of hanvec beside it differs.
 CASES: dict[str, tuple[Options, list[Options]]] = {
     "cbow": ({"objective": "cbow"}, [{"model": "cwe+p"}, {"model": "cwe+l"}]),
     "skipgram": (
         {"objective": "skipgram"},
         [{"model": "cwe+p"}, {"model": "word", "objective": "glove"}],
     ),
+    "strokes": ({"objective": "skipgram"}, [{"model": "cw2vec"}]),
+    "ngrams-1-3": ({"objective": "skipgram", "min_n": 1, "max_n": 3}, [{"model": "fasttext"}]),
+    "ngrams-3-6": ({"objective": "skipgram", "min_n": 3, "max_n": 6}, [{"model": "fasttext"}]),
     **{
         f"{objective}-{name}": (
             {"objective": objective, "hs": True, "negative": negative},
@@ -51,11 +72,14 @@ def saved_vectors(system: str, scratch: Path) -> hanvec.Vectors:
 
 
 def compare(corpus: Path, case: str, epochs: int, scratch: Path, *, score: bool) -> None:
-    """Run hanvec on both sides of gensim, so that a drift in the machine's speed hits both."""
+    """Run hanvec on both sides of its peers, so that a drift in the machine's speed hits both."""
     shared, variants = CASES[case]
     options = SETTINGS | {"epochs": epochs, "threads": THREADS, "hs": False} | shared
-    peer = GENSIM.format(**options, corpus=str(corpus), output=str(scratch / "kv"))
-    commands, warm = {"gensim": [sys.executable, "-c", peer]}, scratch / "warm.txt"
+    peers, warm = NGRAM_PEERS if "min_n" in shared else {"gensim": GENSIM}, scratch / "warm.txt"
+    paths = {"corpus": str(corpus), "output": str(scratch / "kv")}
+    commands = {
+        name: [sys.executable, "-c", it.format(**options, **paths)] for name, it in peers.items()
+    }
     warm.write_text("人 人民\n" * 100, encoding="utf-8")
     for variant in variants:
         passes = epochs * (GLOVE_EPOCHS if variant.get("objective") == "glove" else 1)
@@ -63,17 +87,19 @@ def compare(corpus: Path, case: str, epochs: int, scratch: Path, *, score: bool)
         train += flags(options | variant | {"epochs": passes})
         measure([*train, warm])
         commands[" ".join(variant.values())] = [*train, corpus]
-    _, *ours = commands
+    ours = [system for system in commands if system not in peers]
     facts = {"corpus": corpus.name, "case": case, "epochs": epochs}
     seconds: dict[str, list[float]] = {system: [] for system in commands}
-    for system in (*ours, "gensim", *ours):
+    for system in (*ours, *peers, *ours):
         cost = measure(commands[system])
         seconds[system].append(cost.seconds)
-        quality = scores(saved_vectors(system, scratch)) if score else {}
+        quality = (
+            scores(saved_vectors(system, scratch)) if score and system not in NGRAM_PEERS else {}
+        )
         record("speed", facts | {"system": system} | cost._asdict() | quality)
     for system in ours:
-        ratio = seconds["gensim"][0] / statistics.mean(seconds[system])
-        record("speed", facts | {"system": system, "times_gensim": round(ratio, 2)})
+        ratio = min(seconds[peer][0] for peer in peers) / statistics.mean(seconds[system])
+        record("speed", facts | {"system": system, "times_peer": round(ratio, 2)})
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Setting up a model of n-grams for a corpus: their lengths, and the strokes that they need."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 
@@ -61,5 +62,5 @@ def _report_coverage(vocabulary: Vocabulary, strokes: str, reporter: Reporter) -
         f"Strokes are known for {len(uses) - len(lacking):,} of {counted(len(uses), 'character')}"
     )
     if lacking:
-        message += f", or {share:.3%} of their uses. Add {' '.join(lacking[:10])} with --strokes"
+        message += f", or {math.floor(share * 1e5) / 1e5:.3%} of their uses. Add {' '.join(lacking[:10])} with --strokes"
     reporter.say(f"{message}.")
