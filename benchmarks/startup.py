@@ -1,9 +1,8 @@
-"""Time the first compile, small runs and a query, and watch memory as the corpus grows."""
+"""Time the first compile and small runs, and watch memory as the corpus grows."""
 
 import argparse
 import os
 import signal
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -24,7 +23,7 @@ def interrupt(command: list[object], delay: float, env: dict[str, str]) -> float
 
 
 def main() -> None:
-    """Measure each case once, and the query nine times."""
+    """Measure each case once."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="segmented UTF-8 text")
     parser.add_argument("raw", type=Path, help="unsegmented UTF-8 text")
@@ -56,11 +55,6 @@ def main() -> None:
             for delay in (0.2, 2, 4, 6, 12):  # importing, reading, choosing words, training
                 seconds = interrupt([*train, arguments.corpus], delay, cache)
                 record("startup", {"case": f"Ctrl-C after {delay} s", "seconds": seconds})
-        times = [measure([*HANVEC, "similar", model, "智能"]).seconds for _ in range(9)]
-        record(
-            "startup",
-            {"case": "similar", "seconds": statistics.median(times), "slowest": max(times)},
-        )
 
 
 if __name__ == "__main__":
