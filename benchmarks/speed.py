@@ -1,4 +1,4 @@
-"""Time `hanvec train` beside its peers: whole processes, from a segmented corpus to a saved model."""
+"""Time `hanvec train` beside its peers: whole processes, from segmented text to a saved model."""
 
 import argparse
 import statistics

@@ -87,10 +87,22 @@ def test_a_model_stored_in_format_2_still_opens():
             ["小猫", "<小", "小", "小猫", "猫", "猫>"],
         ),
         ("fitted", [1.0, 0.0, 0.5], [0.896047, 0.206504, 0.501732], ["小猫", "小/b", "猫/e"]),
+        (
+            "buckets",
+            [0.042808, 0.195279, 0.305194, 1.629705],
+            [0.099208, 0.067414, 0.122745, 0.672405],
+            ["小猫", "<小", "小", "小猫", "猫", "猫>"],
+        ),
+        (
+            "strokes",
+            [-0.476614, 1.105543, 0.403654, 1.418364],
+            [-0.376398, 0.048237, 0.128048, 0.390667],
+            ["小猫", "<234", "2343", "3435", "4353", "2512", "5121", "121>"],
+        ),
     ],
 )
 def test_the_models_stored_in_format_3_still_open(name, known, unseen, parts):
-    """Nor these: one in float16, one from fastText, and one with fitted characters."""
+    """Nor these: float16, a converted fastText model, fitted characters, and trained n-grams."""
     vectors = hanvec.load(DATA / "model_format_3" / name)
     assert vectors["小猫"] == pytest.approx(known, abs=1e-6)
     assert vectors["猫狗"] == pytest.approx(unseen, abs=1e-6)

@@ -31,7 +31,6 @@ _NUMBER = re.compile(
     rb"[-+]?(?:(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?|nan|inf(?:inity)?)", re.IGNORECASE
 )
 _COMMAS_TO_SPACES = bytes.maketrans(b",", b" ")
-
 _ENDS_IN_NUMBER = re.compile(rb"[ \t][0-9]+$")
 _MEASURED = re.compile(rb"\s*-?[0-9]\.[0-9]{4}")  # a value, rather than a number from a text
 _FRACTION = re.compile(rb"[-+]?[0-9]*\.[0-9]")

@@ -62,5 +62,6 @@ def _report_coverage(vocabulary: Vocabulary, strokes: str, reporter: Reporter) -
         f"Strokes are known for {len(uses) - len(lacking):,} of {counted(len(uses), 'character')}"
     )
     if lacking:
-        message += f", or {math.floor(share * 1e5) / 1e5:.3%} of their uses. Add {' '.join(lacking[:10])} with --strokes"
+        share = math.floor(share * 1e5) / 1e5  # or it could show as 100%
+        message += f", or {share:.3%} of their uses. Add {' '.join(lacking[:10])} with --strokes"
     reporter.say(f"{message}.")
