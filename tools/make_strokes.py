@@ -24,6 +24,7 @@ CLASSES = {"j": "1", "i": "1", "f": "2", "g": "2", "s": "3", "k": "4", "d": "4",
 # Components that are no characters, and so may be missing from cnchar.
 FORMS = {"氵": "441", "扌": "121", "忄": "442", "阝": "52", "辶": "454", "犭": "353", "礻": "4524"}
 FORMS |= {"衤": "45234", "刂": "22", "灬": "4444", "宀": "445", "冫": "41", "疒": "41341"}
+FORMS |= {"〇": "5"}  # a numeral, in one turning stroke
 DEEPEST = 6
 
 Splits = dict[str, list[list[str]]]

@@ -90,6 +90,22 @@ def test_a_character_that_was_never_seen_gets_a_vector_from_its_strokes(tmp_path
     )
 
 
+def test_the_commands_sum_up_many_ngrams(tmp_path):
+    (vectors := train(topical_sentences(99), model="cw2vec")).save(tmp_path)
+    lines = run("explain", tmp_path, "暴雪", "货车").stdout.splitlines()
+    assert (len(lines), lines[-2].split()[1]) == (10, "others")
+    assert float(lines[-1].split()[-1]) == pytest.approx(
+        vectors.similarity("暴雪", "货车"), abs=1e-4
+    )
+    count = len(vectors.composed_from("货车"))
+    assert f"composed from {count} n-grams." in run("similar", tmp_path, "货车").stderr
+
+
+def test_a_run_that_finds_no_ngram_says_so(capsys):
+    train([["cats", "eat"]] * 9, model="cw2vec", quiet=False)
+    assert "has no n-gram" in capsys.readouterr().err
+
+
 def test_the_papers_export_is_the_output_rows():
     options = {"model": "cw2vec", "sample": 0, "epochs": 5}
     composed, outputs = (

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hanvec.reporting import counted
-from hanvec.vectors.parts import Explanation
+from hanvec.vectors.parts import Explanation, Part
 from hanvec.vectors.prototypes import Prototype, Token
 from hanvec.vectors.vectors import Neighbours, Vectors
 
 if TYPE_CHECKING:
     from rich.text import Text
 
+MOST_PARTS = 8  # in a table; cw2vec has hundreds
 # A word from someone's file must not be able to steer the terminal.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
 
@@ -61,10 +62,12 @@ def _readable(value: Any) -> str:
     return f"{value:.4g}" if isinstance(value, float) else plain(value)
 
 
-def _composition_note(word: str, units: list[str]) -> str:
-    return plain(
-        f"{word} is not in the vocabulary: composed from its characters ({' '.join(units)})."
-    )
+def _composition_note(vectors: Vectors, word: str) -> str:
+    units = vectors.composed_from(word)
+    source = f"its characters ({' '.join(units)})"
+    if vectors.contents.rule.ngrams:
+        source = counted(len(units), "n-gram")
+    return plain(f"{word} is not in the vocabulary: composed from {source}.")
 
 
 def _as_results(neighbours: Neighbours) -> list[dict[str, Any]]:
@@ -72,10 +75,10 @@ def _as_results(neighbours: Neighbours) -> list[dict[str, Any]]:
 
 
 def _note_composed(vectors: Vectors, query: list[str]) -> list[str]:
-    composed = {word: units for word in query if (units := vectors.composed_from(word))}
-    for word, units in composed.items():
-        print(_composition_note(word, units), file=sys.stderr)
-    return list(composed)
+    composed = [word for word in dict.fromkeys(query) if word not in vectors]
+    for word in composed:
+        print(_composition_note(vectors, word), file=sys.stderr)
+    return composed
 
 
 def show_neighbours(
@@ -129,16 +132,25 @@ def show_explanation(explanation: Explanation, *, as_json: bool) -> None:
         return print_json(
             {"cosine": explanation.cosine, "first": a, "second": b, "terms": terms.tolist()}
         )
-    rows, columns = (
-        [plain(it.key if it.kind == "unit" else f"{it.key} ({it.kind})") for it in parts] + ["sum"]
-        for parts in (first, second)
-    )
+    rows, terms = _largest(first, terms)
+    columns, transposed = _largest(second, terms.T)
+    rows, columns, terms = [*rows, "sum"], [*columns, "sum"], transposed.T
     with_sums = np.column_stack([terms, terms.sum(axis=1)])
     with_sums = np.vstack([with_sums, with_sums.sum(axis=0)])
     cells = [
         [name, *(f"{it:.4f}" for it in row)] for name, row in zip(rows, with_sums, strict=True)
     ]
     return print(aligned([["", *columns], *cells], right=[False] + [True] * len(columns)))
+
+
+def _largest(parts: list[Part], terms: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """Name the parts' rows of terms. Of many, keep the largest and add up the others."""
+    names = [plain(it.key if it.kind == "unit" else f"{it.key} ({it.kind})") for it in parts]
+    if len(parts) <= MOST_PARTS:
+        return names, terms
+    kept, others = np.split(np.argsort(-abs(terms.sum(axis=1))), [MOST_PARTS - 1])
+    names = [*(names[row] for row in kept), f"{len(others):,} others"]
+    return names, np.vstack([terms[kept], terms[others].sum(axis=0)])
 
 
 def aligned(rows: list[list[str]], right: list[bool]) -> str:
@@ -190,5 +202,5 @@ def show_demo(vectors: Vectors) -> None:
     show("中国 is to 北京 as 日本 is to", vectors.analogy("中国", "北京", "日本", 3))
     print("\nAn unseen word")
     word = "网购"
-    print(f"  {_composition_note(word, vectors.composed_from(word))}")
+    print(f"  {_composition_note(vectors, word)}")
     show(word, vectors.most_similar(word, topn=5))

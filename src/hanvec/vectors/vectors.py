@@ -283,9 +283,10 @@ class Vectors:
     def _characters(self) -> Units:
         if self._units and not self._units.table.ngrams:
             return self._units
+        fit = "" if self._units else ", or use `hanvec convert --fit-characters`"
         raise OptionError(
             "These vectors have no characters. Train on Chinese text with a cwe model, such as "
-            "--model cwe+l, or use `hanvec convert --fit-characters`."
+            f"--model cwe+l{fit}."
         )
 
     def info(self) -> dict[str, Any]:

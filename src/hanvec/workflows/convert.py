@@ -41,7 +41,8 @@ def convert(
     Args:
         source: Vectors, or a path that `load` takes.
         destination: Where to write. A file is compressed if it ends in .gz, .bz2, .xz or .zst.
-        to: By default word2vec for .vec and .txt, word2vec-binary for .bin, and else hanvec.
+        to: By default word2vec for .vec and .txt, word2vec-binary for .bin, glove for .glove,
+            and else hanvec. Only hanvec and fasttext keep n-grams.
         overwrite: Replace vectors at the destination. Nothing else is ever replaced.
         dtype: For a native folder, "float16" halves the size.
         quiet: Show no progress for large files.

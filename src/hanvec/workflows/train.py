@@ -156,6 +156,8 @@ def _report(
     reporter.say(
         f"The vocabulary has {words:,} words, which cover {share:.1%} of the tokens{rows}."
     )
+    if kind == "n-gram" and not units:
+        reporter.say("The model has no n-gram, so it composes no word. Check --model and --min-n.")
     sources = {
         "listed": selection.listed,
         "by the corpus's name tags": selection.by_corpus_tags,
