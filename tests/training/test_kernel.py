@@ -40,8 +40,11 @@ class Case:
         concatenate=False,
     ):
         self.dim, self.window, self.delay, random = dim, window, delay, np.random.default_rng(seed)
+        model = MODELS[model]
+        if ngrams := model.ngrams:  # few, since finite differences try every value of every row
+            model = model.with_ngrams(ngrams._replace(shortest=2, longest=2))
         self.table, keys = build_table(
-            MODELS[model], words, np.zeros(len(words), bool), concatenate=concatenate
+            model, words, np.zeros(len(words), bool), concatenate=concatenate
         )
         self.words, self.split = len(words), dim // 2 if concatenate else 0
         self.weights = Weights(
