@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float32]
 Rows: TypeAlias = NDArray[np.floating]  # as stored: float32 or float16
@@ -64,9 +64,9 @@ def in_blocks(
             mapping.madvise(mmap.MADV_DONTNEED)
 
 
-def measure(matrix: Rows) -> Floats:
-    """Return the length of each row of a large matrix."""
+def measure(matrix: Rows, dtype: DTypeLike = np.float32) -> Floats:
+    """Return the length of each row of a large matrix, as it would be in some type."""
     lengths = np.empty(len(matrix), np.float32)
     for place, block in in_blocks(matrix):
-        lengths[place] = lengths_of(block)
+        lengths[place] = lengths_of(block.astype(dtype, copy=False))
     return lengths

@@ -14,6 +14,7 @@ from hanvec.vectors.vectors import Neighbours, Vectors
 if TYPE_CHECKING:
     from rich.text import Text
 
+WORDS_SHOWN = 10
 MOST_PARTS = 8  # in a table; cw2vec has hundreds
 # A word from someone's file must not be able to steer the terminal.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
@@ -30,6 +31,11 @@ def usage_error(message: str) -> "Text":
 def plain(text: object) -> str:
     """Write control characters as escapes."""
     return str(text).translate(_CONTROLS)
+
+
+def first_words(words: list[str]) -> str:
+    """Write the start of a list of words."""
+    return plain(" ".join(words[:WORDS_SHOWN])) + " ..." * (len(words) > WORDS_SHOWN)
 
 
 def print_json(data: Any) -> None:
@@ -74,6 +80,10 @@ def _as_results(neighbours: Neighbours) -> list[dict[str, Any]]:
     return [{"word": word, "cosine": cosine} for word, cosine in neighbours]
 
 
+def _as_answer(query: list[str], composed: list[str], neighbours: Neighbours) -> dict[str, Any]:
+    return {"query": query, "composed": composed, "results": _as_results(neighbours)}
+
+
 def _note_composed(vectors: Vectors, query: list[str]) -> list[str]:
     composed = [word for word in dict.fromkeys(query) if word not in vectors]
     for word in composed:
@@ -87,7 +97,7 @@ def show_neighbours(
     """Print the answer to a query, and say which of its words were composed."""
     composed = _note_composed(vectors, query)
     if as_json:
-        print_json({"query": query, "composed": composed, "results": _as_results(neighbours)})
+        print_json(_as_answer(query, composed, neighbours))
     else:
         for word, cosine in neighbours:
             print(f"{cosine:.4f}\t{plain(word)}")
@@ -102,19 +112,10 @@ def show_batch(
     unanswered = [word for word, answer in pairs if not answer]
     for label, listed in (("Composed", composed), ("Nothing is known of", unanswered)):
         if listed:
-            shown = " ".join(listed[:10]) + " ..." * (len(listed) > 10)
-            print(plain(f"{label} {counted(len(listed), 'word')}: {shown}"), file=sys.stderr)
+            print(f"{label} {counted(len(listed), 'word')}: {first_words(listed)}", file=sys.stderr)
     if as_json:
-        print_json(
-            [
-                {
-                    "query": [word],
-                    "composed": [word] * (bool(it) and word not in vectors),
-                    "results": _as_results(it),
-                }
-                for word, it in pairs
-            ]
-        )
+        made = set(composed)
+        print_json([_as_answer([word], [word] * (word in made), answer) for word, answer in pairs])
     else:
         for query, answer in pairs:
             for word, cosine in answer:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, fields
 from typing import Literal, TypeAlias
 
-from hanvec.cli.output import aligned, plain, print_json
+from hanvec.cli.output import aligned, first_words, plain, print_json
 from hanvec.evaluation.analogy import AnalogyResult
 from hanvec.evaluation.bootstrap import Interval
 from hanvec.evaluation.comparison import Score, as_table
@@ -12,7 +12,6 @@ from hanvec.evaluation.tables import Table, percent, span
 
 Form: TypeAlias = Literal["table", "markdown", "csv", "json"]
 
-WORDS_SHOWN = 10
 _POLICIES = {"compose": "unseen words composed", "zero": "cosine 0 for unseen words"}
 
 
@@ -54,8 +53,7 @@ def _show_score(score: float | None, interval: Interval | None, label: str) -> N
 
 def _show_words(label: str, words: list[str]) -> None:
     if words:
-        more = " ..." if len(words) > WORDS_SHOWN else ""
-        print(f"  {len(words):5}  {label}: {plain(' '.join(words[:WORDS_SHOWN]))}{more}")
+        print(f"  {len(words):5}  {label}: {first_words(words)}")
 
 
 def show_comparison(scores: list[Score], form: Form) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from hanvec.arrays import Counts
 from hanvec.models.model import Model, Ngrams, Unit, shared_units
+from hanvec.settings import Training
 
 NAME = "fasttext"
 END_OF_SENTENCE = b"</s>"  # the one word with no n-grams
@@ -55,4 +56,4 @@ def model(ngrams: Ngrams) -> Model:
     )
 
 
-DEFAULT = model(Ngrams(*HAN_LENGTHS, buckets=2_000_000))
+DEFAULT = model(Ngrams(*HAN_LENGTHS, buckets=Training.buckets))

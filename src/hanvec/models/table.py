@@ -25,11 +25,14 @@ class RowTable(NamedTuple):
     entries: np.ndarray  # of ENTRY
 
 
-def weigh(units: list[Unit], *, concatenate: bool) -> tuple[float, list[Unit]]:
-    """Return the weight of a word's own row, and its units with theirs.
+def weigh(
+    model: Model, word: str, *, is_whole: bool, concatenate: bool
+) -> tuple[float, list[Unit]]:
+    """Return the weight of a vocabulary word's own row, and its units with theirs.
 
     Concatenated parts are rows with zeros in each other's columns, and each has weight 1.
     """
+    units = model.units(word) if model.composes(word) and not is_whole else []
     share = sum(unit.read for unit in units)
     if concatenate:
         return 1.0, [unit._replace(read=unit.read / share) for unit in units]
@@ -45,8 +48,7 @@ def build_table(
 
     def entries() -> Iterator[tuple[int, int, float, float]]:
         for own_row, (word, is_whole) in enumerate(zip(words, whole.tolist(), strict=True)):
-            units = model.units(word) if model.composes(word) and not is_whole else []
-            own_weight, units = weigh(units, concatenate=concatenate)
+            own_weight, units = weigh(model, word, is_whole=is_whole, concatenate=concatenate)
             starts.append(starts[-1] + 1 + len(units))
             yield own_row, OWN, own_weight, 1.0
             for key, read, step in units:

@@ -11,6 +11,7 @@ import numpy as np
 
 from hanvec.arrays import Counts, Floats, Ids
 from hanvec.corpus import BREAK
+from hanvec.models.model import Model
 from hanvec.training.huffman import Paths
 from hanvec.training.jit import inlined, kernel
 from hanvec.training.simd import prefetch
@@ -42,7 +43,9 @@ class Plan(NamedTuple):
     labels: Floats  # 1 for the centre word, -n for a word drawn n times, ±1 for a node, 0 to pad
 
 
-def make_sampler(counts: Counts, sample: float, noise_exponent: float = 0.75) -> Sampler:
+def make_sampler(
+    counts: Counts, sample: float, noise_exponent: float = Model.noise_exponent
+) -> Sampler:
     """Tabulate word2vec's subsampling rule and its noise distribution."""
     ratio = max(sample * counts.sum(), LOWEST_THRESHOLD) / counts
     keep = np.minimum(np.sqrt(ratio) + ratio, 1.0) if sample else np.ones(len(counts))

@@ -2,6 +2,7 @@
 
 import warnings
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 from zlib import crc32
@@ -26,6 +27,7 @@ OFF_THE_GRAPH = 6  # times the effort, for a query that is no word of the vocabu
 SPARE = 5  # more results are scored exactly than were asked for, since 8 bits blur the order
 
 
+@cache
 def _faiss() -> Any:
     require("index", "An approximate index")
     import faiss

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from hanvec.arrays import Floats, Rows, in_blocks, lengths_of
+from hanvec.arrays import Floats, Rows, in_blocks, measure
 from hanvec.errors import InputError, OptionError, OutputError
 from hanvec.models import MODELS
 from hanvec.models.model import Ngrams
@@ -47,10 +47,8 @@ def save_contents(
 
 def _norms_in_float16(contents: Contents, matrices: list[Rows], folder: Path) -> Floats:
     """Measure the rounded vectors. Refuse if any value would overflow, or any vector fade."""
-    norms = np.empty_like(contents.norms)
     with np.errstate(over="ignore"):
-        for place, block in in_blocks(contents.matrix):
-            norms[place] = lengths_of(block.astype(np.float16))
+        norms = measure(contents.matrix, np.float16)
     largest = max(abs(block).max() for matrix in matrices for _, block in in_blocks(matrix))
     if (
         largest > np.finfo(np.float16).max

@@ -54,9 +54,8 @@ class Units:
     def served(self, index: int) -> list[tuple[Unit, int]]:
         """Return the units in the vector of a word of the vocabulary, weighed, with their rows."""
         word, whole = self.contents.words[index], self.table.whole
-        is_whole = whole is not None and whole[index]
-        units = self.model.units(word) if self.model.composes(word) and not is_whole else []
-        _, units = weigh(units, concatenate=self.table.added)
+        is_whole = whole is not None and bool(whole[index])
+        _, units = weigh(self.model, word, is_whole=is_whole, concatenate=self.table.added)
         if choices := self.table.choices:
             rows = choices.units[choices.starts[index] : choices.starts[index + 1]].tolist()
             return list(zip(units, rows, strict=True))

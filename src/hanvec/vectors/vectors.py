@@ -348,7 +348,8 @@ class Vectors:
         """Send a mapped model to other processes by its path, and any other whole."""
         if (path := self.contents.path) and path.exists():
             return _reopen, (path,)
-        checked_arrays(self.contents)  # the copy will have no guard
+        if self.contents.guard:  # which the copy will not have
+            checked_arrays(self.contents)
         return Vectors, (replace(self.contents, guard=None, path=None),)
 
     def __deepcopy__(self, _: object) -> Self:

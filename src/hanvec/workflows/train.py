@@ -24,7 +24,6 @@ from hanvec.training.objectives import fit
 from hanvec.training.rows import Inputs
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents, Learned, UnitRows
-from hanvec.workflows.fit_characters import fit_characters
 from hanvec.workflows.ngrams import set_up, strokes_for
 from hanvec.workflows.pretrain import Characters, read_characters, train_characters
 
@@ -97,6 +96,8 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
         history=history,
     )
     if serves_outputs and any(map(is_han, vocabulary.words)):  # the n-grams lie in another space
+        from hanvec.workflows.fit_characters import fit_characters  # SciPy's solvers load slowly
+
         contents = fit_characters(contents, "The corpus")
     return Vectors(contents)
 
