@@ -71,11 +71,13 @@ def saved_vectors(system: str, scratch: Path) -> hanvec.Vectors:
     return hanvec.load(scratch / "kv.bin")
 
 
-def compare(corpus: Path, case: str, epochs: int, scratch: Path, *, score: bool) -> None:
+def compare(case: str, arguments: argparse.Namespace, scratch: Path) -> None:
     """Run hanvec on both sides of its peers, so that a drift in the machine's speed hits both."""
+    corpus, epochs, score = arguments.corpus, arguments.epochs, arguments.score
     shared, variants = CASES[case]
     options = SETTINGS | {"epochs": epochs, "threads": THREADS, "hs": False} | shared
     peers, warm = NGRAM_PEERS if "min_n" in shared else {"gensim": GENSIM}, scratch / "warm.txt"
+    peers = {name: script for name, script in peers.items() if name not in arguments.without}
     paths = {"corpus": str(corpus), "output": str(scratch / "kv")}
     commands = {
         name: [sys.executable, "-c", it.format(**options, **paths)] for name, it in peers.items()
@@ -109,10 +111,11 @@ def main() -> None:
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--epochs", type=int, default=SETTINGS["epochs"])
     parser.add_argument("--score", action="store_true", help="also evaluate each run's vectors")
+    parser.add_argument("--without", nargs=1, choices=NGRAM_PEERS, default=[], help="a slow peer")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for case in arguments.cases:
-            compare(arguments.corpus, case, arguments.epochs, Path(folder), score=arguments.score)
+            compare(case, arguments, Path(folder))
 
 
 if __name__ == "__main__":
