@@ -15,6 +15,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    """Glyphs are drawn once for all the tests, and never into the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HANVEC_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def offline(tmp_path, monkeypatch):
     """Point downloads at a port of our own where nothing listens, and at a folder of our own."""

@@ -17,6 +17,7 @@ HANVEC = [sys.executable, "-m", "hanvec"]
 BASE = dict.fromkeys(["小猫", "小狗", "喜欢", "吃", "在", "院子"], 10) | dict.fromkeys(
     ["鱼", "骨头", "睡觉", "跑步"], 5
 )
+GLYPH_MODELS, NETWORK_STEPS = ["gwe", "dwe", "glyce"], 20
 TOPICS = {
     "animals": ["小猫", "小狗", "野猫", "猎狗", "花猫", "狼狗"],
     "vehicles": ["火车", "汽车", "轮船", "货船", "卡车", "帆船"],
@@ -26,6 +27,8 @@ TOPICS = {
 
 def train(corpus, **options):
     defaults = {"dim": 16, "min_count": 1, "threads": 1, "epochs": 2, "quiet": True}
+    if options.get("model") in GLYPH_MODELS and "image_network" not in options:
+        defaults["network_steps"] = NETWORK_STEPS
     return hanvec.train(corpus, **defaults | options)
 
 

@@ -25,6 +25,9 @@ def install_and_train(requirement, folder):
     assert len(run("similar", "模型", "小猫", "-k", "3", **options).stdout.splitlines()) == 3
     assert "[index]" in run("index", "模型", status=1, **options).stderr
     assert "[hub]" in run("info", "owner/name", status=1, **options).stderr
+    assert "氵 可" in run("character", "模型", "河", **options).stdout
+    glyphs = DATA / "corpus_plain.txt", "-o", "other", "--model", "dwe"
+    assert "[glyph]" in run("train", *glyphs, status=1, **options).stderr
     assert "[demo]" in run("demo", status=1, **options).stderr
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hanvec.errors import HanvecError
     from hanvec.explorer import explore
+    from hanvec.neural.embedding import GlyceEmbedding as GlyceEmbedding
     from hanvec.transformer import TextVectorizer as TextVectorizer
     from hanvec.vectors import Vectors
     from hanvec.workflows.convert import convert
@@ -29,8 +30,9 @@ __all__ = [
 
 # Imported on first use, so that a query never waits for the trainer's libraries.
 _HOMES = {
+    "GlyceEmbedding": "neural.embedding",  # like TextVectorizer, it needs an extra: not in __all__
     "HanvecError": "errors",
-    "TextVectorizer": "transformer",  # not in __all__, since it needs an extra
+    "TextVectorizer": "transformer",
     "Vectors": "vectors",
     "compare": "workflows.evaluate",
     "convert": "workflows.convert",

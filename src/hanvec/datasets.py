@@ -68,7 +68,7 @@ def fetch(dataset: Dataset) -> Path:
     """Return the file's path, after downloading it if need be."""
     own_folder = os.environ.get(FOLDER_VARIABLE)
     url = f"{(os.environ.get(MIRROR_VARIABLE) or GITHUB).rstrip('/')}/{dataset.place}"
-    path = Path(own_folder or _cache_folder(), dataset.place.rpartition("/")[2]).expanduser()
+    path = Path(own_folder or cache_folder(), dataset.place.rpartition("/")[2]).expanduser()
     try:
         if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == dataset.sha256:
             return path
@@ -85,7 +85,8 @@ def fetch(dataset: Dataset) -> Path:
     return path
 
 
-def _cache_folder() -> Path:
+def cache_folder() -> Path:
+    """Return hanvec's place among the user's caches."""
     import pooch
 
     return Path(pooch.os_cache("hanvec"))

@@ -14,10 +14,17 @@ EXTRAS = {
         "uvicorn": "uvicorn",
     },
     "gensim": {"gensim": "gensim"},
+    "glyph": {
+        "fontTools": "fonttools",
+        "PIL": "pillow",
+        "pylopdf_fonts_zh_cn": "pylopdf-fonts-zh-cn",
+        "torch": "torch",
+    },
     "hub": {"huggingface_hub": "huggingface_hub"},
     "index": {"faiss": "faiss-cpu"},
     "plot": {"matplotlib": "matplotlib"},
     "sklearn": {"sklearn": "scikit-learn"},
+    "timm": {"timm": "timm"},
     "torch": {"torch": "torch"},
 }
 

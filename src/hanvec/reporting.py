@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cached_property
@@ -17,6 +17,11 @@ SECONDS_BETWEEN_LOG_LINES = 10.0
 def counted(count: int, noun: str) -> str:
     """Write "1 word" or "2,000 words"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def either(choices: Sequence[str]) -> str:
+    """Write "a, b or c"."""
+    return " or ".join(filter(None, [", ".join(choices[:-1]), choices[-1]]))
 
 
 class Meter:

@@ -29,6 +29,8 @@ else:
 
 FileFormat: TypeAlias = Literal["word2vec", "word2vec-binary", "glove", "fasttext"]
 
+Objective: TypeAlias = Literal["skipgram", "cbow", "glove"]
+
 MANIFEST = "hanvec.json"  # the file that marks a folder as a model
 FROM_CORPUS = "corpus"  # in place of a file of pre-trained characters
 
@@ -74,33 +76,43 @@ def _checked(option: str, value: Any, annotation: Any) -> Any:
     """Hold a value to its annotation, and return it as a plain Python value."""
     arguments = get_args(annotation)
     if get_origin(annotation) is Annotated:
-        kind, (low, high) = arguments
-        if value is None and isinstance(None, kind):
-            return None
-        whole = int in (kind, *get_args(kind))
-        is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
-        if is_number and low <= value <= high:
-            return int(value) if whole else float(value)
-        expected = f"a {'whole ' * whole}number from {low:,} to {high:,}"
-    elif get_origin(annotation) is Literal:
-        if value in arguments:
-            return value
-        expected = "one of " + ", ".join(arguments)
-    elif value is None and type(None) in arguments:
+        return _checked_number(option, value, *arguments)
+    if value is None and type(None) in arguments:
         return None
+    if choices := _choices(annotation):
+        if value in choices:
+            return value
+        expected = "one of " + ", ".join(choices)
     elif annotation in (WordList, WordList | None):
         if value is None or isinstance(value, str | PathLike):
             return () if value is None else (Path(value),)
         items = tuple(value) if isinstance(value, Iterable) else (value,)
         if all(isinstance(item, str | Path) for item in items):
             return items
-        expected = "a file's path or a list of words"
+        expected = f"a file's path or a list of {'paths' if option == 'font' else 'words'}"
     elif annotation == Path | None and isinstance(value, str | PathLike):
         return Path(value)
     elif isinstance(value, annotation):
         return value
     else:
         expected = "True or False" if annotation is bool else "a string"
+    raise OptionError(f"{flag(option)} must be {expected}, not {value!r}.")
+
+
+def _choices(annotation: Any) -> tuple[str, ...]:
+    """List the values of a Literal, which may be optional."""
+    kinds = (annotation, *get_args(annotation))
+    return next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), ())
+
+
+def _checked_number(option: str, value: Any, kind: Any, limits: Between) -> Any:
+    if value is None and isinstance(None, kind):
+        return None
+    whole, (low, high) = int in (kind, *get_args(kind)), limits
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if is_number and low <= value <= high:
+        return int(value) if whole else float(value)
+    expected = f"a {'whole ' * whole}number from {low:,} to {high:,}"
     raise OptionError(f"{flag(option)} must be {expected}, not {value!r}.")
 
 
@@ -174,10 +186,11 @@ class Training(_Options):
     Attributes:
         model: What a word is made of: word (itself) or cwe (and its characters). A character has
             several prototypes in cwe+p (by position), cwe+l (by context), cwe+lp (by both) and
-            cwe+n (by context, as many as it needs). fasttext has n-grams of characters, and cw2vec
-            n-grams of strokes.
+            cwe+n (by context, as many as it needs). fasttext has n-grams of characters, cw2vec
+            n-grams of strokes, and jwe components. gwe and glyce add glyphs to cwe, and dwe has
+            strokes and glyphs.
         objective: Predict a word from each neighbour or from their mean, or fit the counts of
-            pairs.
+            pairs. By default skipgram, and for jwe cbow.
         dim: The length of a vector.
         window: The most neighbours on each side of a word.
         negative: Noise words drawn for each prediction. Give 0 for --hs alone.
@@ -194,11 +207,19 @@ class Training(_Options):
         clusters: The prototypes that context chooses among. For cwe+n, the most that may open.
         cluster_threshold: cwe+n opens a prototype when no cosine with the context reaches this.
         min_n: The shortest n-grams. For fasttext, by default 1 for Han text and else 3; for
-            cw2vec, 3.
-        max_n: The longest. For fasttext, by default 3 for Han text and else 6; for cw2vec, 12.
+            cw2vec and dwe, 3.
+        max_n: The longest. For fasttext, by default 3 for Han text and else 6; for cw2vec, 12;
+            for dwe, 6.
         buckets: The number of rows that fasttext's n-grams hash to. Only those in use take memory.
-        strokes: A file that adds to cw2vec's table: on each line a character, and its strokes as
-            digits from 1 to 5.
+        strokes: A file that adds to the table of strokes, with lines such as "大 134".
+        components: A file that adds to the table of components, with lines such as "河 氵 可".
+        radicals: jwe takes each character's radical in place of its components.
+        font: A font file to draw glyphs with, besides the two that come with the glyph extra. May
+            be repeated.
+        image_network: gwe takes its features from this pre-trained network, by its name in timm,
+            such as resnet18 or vgg11, and trains no auto-encoder.
+        network_steps: The updates of the glyph network. For dwe and glyce, by default 500, or more
+            on a large corpus; for gwe's auto-encoder, 5,000.
         serve: cw2vec's vectors are the means of their n-grams or, as in its paper, the output rows.
         x_max: GloVe gives full weight to pairs with at least this count.
         add_outputs: GloVe adds each word's output row to its vector.
@@ -206,7 +227,7 @@ class Training(_Options):
     """
 
     model: str = "cwe+p"
-    objective: Literal["skipgram", "cbow", "glove"] = "skipgram"
+    objective: Objective | None = None
     dim: Dim = 200
     window: Annotated[int, Between(1, 1000)] = 5
     negative: Annotated[int, Between(0, 200)] = 5
@@ -224,6 +245,11 @@ class Training(_Options):
     max_n: Annotated[int | None, Between(1, 20)] = None
     buckets: Annotated[int, Between(1, 10**9)] = 2_000_000
     strokes: Path | None = None
+    components: Path | None = None
+    radicals: bool = False
+    font: tuple[Path, ...] = ()
+    image_network: str | None = None
+    network_steps: Annotated[int | None, Between(1, 10**7)] = None
     serve: Literal["composed", "outputs"] = "composed"
     x_max: Annotated[float, Between(1, 10**9)] = 10.0
     add_outputs: bool = True
@@ -239,6 +265,11 @@ class Training(_Options):
         """Return the number of passes. After too few steps all vectors still point one way."""
         fewest = 15 if self.objective == "glove" else 5
         return self.epochs or min(max(round(5_000_000 / tokens), fewest), 15)
+
+    def ngram_lengths(self, shortest: int, longest: int) -> tuple[int, int]:
+        """Return the lengths that were given, or else a model's own, moved as far as need be."""
+        shortest = self.min_n or min(shortest, self.max_n or shortest)
+        return shortest, self.max_n or max(longest, shortest)
 
     @property
     def first_unit_column(self) -> int:

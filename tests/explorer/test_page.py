@@ -196,3 +196,17 @@ def test_labels_keep_apart_on_a_phone(visit, site):
         across = min(a["right"], b["right"]) - max(a["left"], b["left"])
         down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
         assert min(across, down) <= 1
+
+
+def test_strokes_and_components_are_shown_even_without_a_vector(visit, site, topical):
+    page = visit(site)
+    search(page, "猎狗")
+    wait_for(page, "猎狗")
+    assert texts(page, ".glyph") == ["猎", "狗"]
+    dog = page.locator(".written").last
+    expect(dog).to_contain_text("8 strokes")
+    expect(dog).to_contain_text("犭 句")
+    dog.get_by_role("link", name="犭").click()
+    expect(page.locator("#message")).to_contain_text("No vector for that word")
+    nearest = [word for word, _ in topical.character("犭", 6).nearest["犭"]]
+    expect(page.locator(".near .words div a")).to_have_text(nearest)

@@ -5,12 +5,14 @@ import pytest
 from helpers import TOPICS, run, topical_sentences, train, write
 
 import hanvec
+from hanvec.characters.tables import Tables, parse_table
 from hanvec.errors import InputError, OptionError
 from hanvec.models import MODELS
+from hanvec.models.cw2vec import coded_ngrams, stroke_classes
 from hanvec.models.fasttext import buckets_of
 from hanvec.models.model import Ngrams
-from hanvec.models.table import build_table, compose_words, share_by_code
-from hanvec.text.strokes import packaged_strokes, stroke_table
+from hanvec.models.table import build_table, compose_words
+from hanvec.models.twins import merged_table
 
 
 def test_fasttexts_hash_takes_bytes_for_signed():
@@ -47,7 +49,7 @@ def test_fasttext_is_the_mean_of_a_words_rows_and_stores_only_occupied_buckets(t
 
 
 def test_the_packaged_strokes():
-    table = stroke_table(packaged_strokes())
+    table = parse_table(stroke_classes(Tables()))
     expected = {"大": "134", "智": "311342512511", "能": "5425113535", "國": "25125115341"}
     assert {it: table[it] for it in expected} == expected
     assert table["堃"] == table["方"] * 2 + table["土"]
@@ -61,24 +63,27 @@ def test_stroke_ngrams_cross_characters():
     assert len(set(model.codes(keys).tolist())) == 7
 
 
-def test_a_words_private_ngrams_act_as_its_own_row():
-    model, words = MODELS["cw2vec"], ["大人", "人", "大树", "AI", "哈哈"]
-    full, keys = build_table(model, words, np.zeros(5, bool))
-    all_codes = model.codes(keys)
-    merged, codes = share_by_code(
-        full._replace(entries=full.entries.copy()), all_codes, merge_private=True
-    )
-    rows = np.random.default_rng(0).standard_normal((5 + len(codes), 4), np.float32)
-    by_code = dict(zip(codes.tolist(), rows[5:], strict=True))
+def test_ngrams_that_occur_in_the_same_words_act_as_one_row():
+    model, words = MODELS["cw2vec"], ["大人", "人", "大树", "AI", "哈哈", "哈", "树", "哈哈哈"]
+    full, keys = build_table(model, words, np.zeros(8, bool))
+    strokes = parse_table(stroke_classes(Tables()))
+    merged, codes = merged_table(coded_ngrams(words, strokes, model.ngrams), 8)
+    assert 0 < codes.row_count < len(codes.rising) / 4 < len(keys) / 4
+
     owners = {unit.key: row for row, word in enumerate(words) for unit in model.units(word)}
-    spread = [
-        by_code.get(code, rows[owners[key]])
-        for key, code in zip(keys, all_codes.tolist(), strict=True)
-    ]
-    assert 0 < len(codes) < len(keys) / 4
-    assert compose_words(merged, rows) == pytest.approx(
-        compose_words(full, np.vstack([rows[:5], spread])), abs=1e-5
-    )
+    units = codes.find(model.codes(keys))
+    merged_rows = np.append(range(8), np.where(units < 0, [owners[it] for it in keys], 8 + units))
+    rows = np.random.default_rng(0).standard_normal((8 + codes.row_count, 4), np.float32)
+    expected = compose_words(full, rows[merged_rows])
+    assert compose_words(merged, rows) == pytest.approx(expected, abs=1e-5)
+
+    def steps(table, word):
+        entries = table.entries[slice(*table.starts[word : word + 2])]
+        return zip(entries["row"].tolist(), entries["step"].tolist(), strict=True)
+
+    for word in range(8):  # each shared n-gram moves as it would in a row of its own
+        shared = {(merged_rows[row], n) for row, n in steps(full, word) if merged_rows[row] >= 8}
+        assert set(steps(merged, word)) == {(word, 1), *shared}
 
 
 def test_a_character_that_was_never_seen_gets_a_vector_from_its_strokes(tmp_path):
@@ -129,7 +134,7 @@ def test_the_users_strokes_stay_with_the_model(tmp_path):
     assert vectors.info()["training"]["strokes"] == "file"
 
 
-@pytest.mark.parametrize("text", ["大 1346\n", "大人 134\n", "大\n", "\n"])
+@pytest.mark.parametrize("text", ["大 1346\n", "大人 134\n", "大 1 x\n", "大\n", "\n"])
 def test_a_bad_table_of_strokes(tmp_path, text):
     with pytest.raises(InputError, match=r"mine\.txt"):
         train(topical_sentences(9), model="cw2vec", strokes=write(tmp_path / "mine.txt", text))

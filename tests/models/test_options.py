@@ -11,7 +11,8 @@ from hanvec.errors import InputError, OptionError
 from hanvec.models import MODELS
 
 COLUMNS = {
-    "Skip-gram, CBOW": {"objective": "cbow"},
+    "Skip-gram": {"objective": "skipgram"},
+    "CBOW": {"objective": "cbow"},
     "`--hs`": {"hs": True},
     "GloVe": {"objective": "glove"},
     "`--composition concat`": {"composition": "concat"},

@@ -111,7 +111,7 @@ def test_the_models_stored_in_format_3_still_open(name, known, unseen, parts):
 
 def test_the_folder_is_json_and_safetensors(topical, model):
     manifest = json.loads((model / "hanvec.json").read_bytes())
-    assert manifest["format_version"] == 3
+    assert manifest["format_version"] == 4
     assert set(files(model)) == {"hanvec.json", "README.md", manifest["arrays"]}
     arrays = load_file(model / manifest["arrays"])
     assert (arrays["matrix"] == topical.matrix).all()
@@ -223,7 +223,7 @@ def test_a_full_disk_loses_nothing(model, copy, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 4}, "Upgrade hanvec"),
+        ({"format_version": 5}, "Upgrade hanvec"),
         ({"model": "future"}, "Upgrade"),
         ({"arrays": "../other.safetensors"}, "damaged"),
         ({"text": {}}, "damaged"),

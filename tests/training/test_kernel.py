@@ -19,7 +19,7 @@ from hanvec.training.simd import aligned_rows
 from hanvec.training.window import Window, train_plan
 
 WORDS = ["智能", "能力", "人", "哈哈哈", "AI", "人工智能", "智力", "力"]
-FIXED = [name for name, model in MODELS.items() if not model.clusters]
+FIXED = [name for name, it in MODELS.items() if "glove" in it.objectives]  # rows, and no more
 
 
 class Case:

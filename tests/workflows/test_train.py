@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import DATA, TOPICS, run, topical_sentences, train
+from helpers import DATA, GLYPH_MODELS, TOPICS, run, topical_sentences, train
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,10 +14,13 @@ from hanvec.errors import DivergenceError, OptionError
 from hanvec.models import MODELS
 from hanvec.workflows.demo import demo_corpus
 
+PREDICTING = [
+    (name, it) for name, model in MODELS.items() for it in model.objectives if it != "glove"
+]
+
 
 @pytest.mark.parametrize("threads", [1, 3])
-@pytest.mark.parametrize("objective", ["skipgram", "cbow"])
-@pytest.mark.parametrize("model", list(MODELS))
+@pytest.mark.parametrize(("model", "objective"), PREDICTING)
 def test_words_of_a_topic_end_up_together(model, objective, threads):
     vectors = train(
         topical_sentences(), model=model, objective=objective, threads=threads, sample=0
@@ -161,13 +164,13 @@ def test_a_vocabulary_of_one_word(options):
 
 @given(
     words=st.lists(st.text("哈人猫", min_size=1, max_size=4), min_size=1, max_size=10),
-    model=st.sampled_from(list(MODELS)),
+    system=st.sampled_from([it for it in PREDICTING if it[0] not in GLYPH_MODELS]),
     hs=st.booleans(),
-    objective=st.sampled_from(["skipgram", "cbow"]),
     negative=st.sampled_from([5, 11]),
     window=st.sampled_from([5, 20]),
 )
-def test_a_few_words_over_and_over_do_not_diverge(words, **options):
+def test_a_few_words_over_and_over_do_not_diverge(words, system, **options):
+    options["model"], options["objective"] = system
     sentence = np.random.default_rng(0).choice(words, 300).tolist()
     vectors = train([sentence], dim=8, epochs=30, sample=0, detect_names=False, **options)
     assert np.abs(vectors.matrix).max() < 50

@@ -38,6 +38,11 @@ def first_words(words: list[str]) -> str:
     return plain(" ".join(words[:WORDS_SHOWN])) + " ..." * (len(words) > WORDS_SHOWN)
 
 
+def in_line(neighbours: Neighbours) -> str:
+    """Write words and their cosines on one line."""
+    return "  ".join(f"{word} {cosine:.2f}" for word, cosine in neighbours)
+
+
 def print_json(data: Any) -> None:
     """Print JSON, escaped unless the stream is UTF-8, so that it is valid under any code page."""
     is_utf8 = (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
@@ -76,12 +81,13 @@ def _composition_note(vectors: Vectors, word: str) -> str:
     return plain(f"{word} is not in the vocabulary: composed from {source}.")
 
 
-def _as_results(neighbours: Neighbours) -> list[dict[str, Any]]:
+def as_results(neighbours: Neighbours) -> list[dict[str, Any]]:
+    """Describe neighbours for JSON."""
     return [{"word": word, "cosine": cosine} for word, cosine in neighbours]
 
 
 def _as_answer(query: list[str], composed: list[str], neighbours: Neighbours) -> dict[str, Any]:
-    return {"query": query, "composed": composed, "results": _as_results(neighbours)}
+    return {"query": query, "composed": composed, "results": as_results(neighbours)}
 
 
 def _note_composed(vectors: Vectors, query: list[str]) -> list[str]:
@@ -170,11 +176,11 @@ def aligned(rows: list[list[str]], right: list[bool]) -> str:
 def show_prototypes(prototypes: list[Prototype], *, as_json: bool) -> None:
     """Print each prototype of a character, with the words that are near it or use it."""
     if as_json:
-        described = [vars(it) | {"nearest": _as_results(it.nearest)} for it in prototypes]
+        described = [vars(it) | {"nearest": as_results(it.nearest)} for it in prototypes]
         return print_json([{k: v for k, v in it.items() if k != "vector"} for it in described])
     for each in prototypes:
         print(plain(f"{each.key}  {each.share:.1%} of uses{', dead' if each.dead else ''}"))
-        print(plain("  nearest: " + "  ".join(f"{word} {cos:.2f}" for word, cos in each.nearest)))
+        print(plain("  nearest: " + in_line(each.nearest)))
         if each.words:
             print(plain("  used in: " + "  ".join(each.words)))
     return None
@@ -194,7 +200,7 @@ def show_demo(vectors: Vectors) -> None:
     """Print some neighbours, an analogy and an unseen word."""
 
     def show(title: str, answers: Neighbours) -> None:
-        print(f"  {title}: " + "  ".join(f"{word} {cosine:.2f}" for word, cosine in answers))
+        print(f"  {title}: {in_line(answers)}")
 
     print("\nNeighbours")
     for word in ("足球", "银行", "法国"):

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 from hanvec.cli import output
 from hanvec.cli.app import AS_IT_IS, Json, Model, Opened, Switch, app, group, open_model
+from hanvec.cli.character import show_character
 from hanvec.errors import OptionError
 from hanvec.reporting import counted
 from hanvec.settings import Opening
@@ -137,6 +138,25 @@ def prototypes(
         k: How many words to list.
     """
     output.show_prototypes(open_model(model, opening).prototypes(character, k), as_json=json)
+
+
+@app.command(sort_key=6)
+def character(
+    model: Model,
+    character: str,
+    /,
+    *,
+    k: Annotated[int, Parameter(name="-k")] = 8,
+    json: Json = False,
+    opening: Opened = AS_IT_IS,
+) -> None:
+    """Show a character's strokes, components and glyph, and the words nearest to each component.
+
+    Args:
+        character: For example 河, or the component 氵.
+        k: How many words to list.
+    """
+    show_character(open_model(model, opening).character(character, k), as_json=json)
 
 
 @app.command(sort_key=7)

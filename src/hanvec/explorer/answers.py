@@ -17,6 +17,7 @@ Data: TypeAlias = dict[str, Any]
 
 LONGEST_WORD = 1000  # characters
 MOST_CARDS = 12  # each character costs a pass over the matrix
+MOST_WRITTEN = 6
 NEAREST_IN_CARD = 6
 EXAMPLES = ["智能", "火车站", "音乐", "北京", "高兴", "熊猫"]
 ANALOGIES = [["男人", "女人", "父亲"], ["中国", "北京", "法国"]]
@@ -93,6 +94,17 @@ def parts(vectors: Vectors, typed: str) -> Data:
         "cards": cards,
         "left_out": total - len(cards),
     }
+
+
+def writing(vectors: Vectors, typed: str) -> Data:
+    """Describe how a word's characters are written. The word needs no vector."""
+    characters = list(dict.fromkeys(filter(is_han, _term(vectors, typed))))
+    found = [vectors.character(it, NEAREST_IN_CARD) for it in characters[:MOST_WRITTEN]]
+    cards = [
+        vars(it) | {"nearest": [[part, list(dict(near))] for part, near in it.nearest.items()]}
+        for it in found
+    ]
+    return {"cards": cards, "left_out": len(characters) - len(cards)}
 
 
 def _character(unit: Part) -> str:

@@ -55,6 +55,7 @@ def build_app(vectors: Vectors, path: StrPath | None) -> Starlette:
         _question("model", lambda _: answers.model(vectors, path)),
         _question("word", lambda it: answers.word(vectors, *terms(it, "word"), count=_count(it))),
         _question("parts", lambda it: answers.parts(vectors, *terms(it, "word"))),
+        _question("writing", lambda it: answers.writing(vectors, *terms(it, "word"))),
         _question("analogy", lambda it: answers.analogy(vectors, terms(it, *"abc"), _count(it))),
     ]
     hosts = Middleware(TrustedHostMiddleware, allowed_hosts=HOSTS, www_redirect=False)

@@ -1,7 +1,7 @@
 """Models: each is a small function from a word to weighted units."""
 
 from hanvec.errors import OptionError
-from hanvec.models import cw2vec, cwe, fasttext
+from hanvec.models import cw2vec, cwe, fasttext, glyphs, jwe
 from hanvec.models.model import Model
 
 MODELS = {
@@ -12,7 +12,11 @@ MODELS = {
     "cwe+lp": cwe.POSITION_CLUSTERS,
     "cwe+n": cwe.NONPARAMETRIC,
     fasttext.NAME: fasttext.DEFAULT,
-    cw2vec.NAME: cw2vec.DEFAULT,
+    "cw2vec": cw2vec.DEFAULT,
+    "jwe": jwe.MODEL,
+    "gwe": glyphs.GWE,
+    "dwe": glyphs.DWE,
+    "glyce": glyphs.GLYCE,
 }
 
 

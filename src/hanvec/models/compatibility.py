@@ -1,12 +1,12 @@
 """Which options work with which model and objective. The rest is refused, with the reason."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from hanvec.errors import OptionError
-from hanvec.models import cw2vec, fasttext, model_named
-from hanvec.models.model import Model
+from hanvec.models import MODELS, model_named
+from hanvec.reporting import either
 from hanvec.settings import Training, flag
 
 
@@ -14,67 +14,48 @@ class Scope(NamedTuple):
     """Options that mean something only in some runs, and why not in the others."""
 
     options: tuple[str, ...]
-    holds: Callable[[Model, Training], bool]
+    holds: Callable[[Training], bool]
     reason: str
 
 
 SCOPES = [
     Scope(
-        ("composition", "pretrained_characters"),
-        lambda model, _: model.has_units and not model.ngrams,
-        "this model has no rows for characters. Choose a cwe model",
-    ),
-    Scope(
-        ("min_n", "max_n"),
-        lambda model, _: model.ngrams is not None,
-        "this model has no n-grams. Choose --model fasttext or cw2vec",
-    ),
-    Scope(
-        ("buckets",),
-        lambda _, run: run.model == fasttext.NAME,
-        "only fastText hashes its n-grams. Choose --model fasttext",
-    ),
-    Scope(
-        ("strokes",),
-        lambda _, run: run.model == cw2vec.NAME,
-        "this model has no strokes. Choose --model cw2vec",
-    ),
-    Scope(
         ("serve",),
-        lambda _, run: run.model == cw2vec.NAME and run.objective != "glove" and run.negative > 0,
-        "only cw2vec with noise words serves its output rows. Choose that",
-    ),
-    Scope(
-        ("clusters",),
-        lambda model, _: model.clusters is not None,
-        "this model has no clusters. Choose --model cwe+l, cwe+lp or cwe+n",
-    ),
-    Scope(
-        ("cluster_threshold",),
-        lambda model, _: model.clusters == "growing",
-        "this model opens no clusters. Choose --model cwe+n",
+        lambda run: run.objective != "glove" and run.negative > 0,
+        "only a run with noise words can serve its output rows. Choose that",
     ),
     Scope(
         ("hs", "negative", "sample"),
-        lambda _, run: run.objective != "glove",
+        lambda run: run.objective != "glove",
         "GloVe fits the counts of all pairs and predicts no word. Choose skipgram or cbow",
     ),
     Scope(
         ("x_max", "add_outputs", "memory"),
-        lambda _, run: run.objective == "glove",
+        lambda run: run.objective == "glove",
         "only GloVe has it. Choose --objective glove",
+    ),
+    Scope(
+        ("components",),
+        lambda run: not run.radicals,
+        "--radicals replaces the components. Drop that",
+    ),
+    Scope(
+        ("network_steps",),
+        lambda run: run.image_network is None,
+        "the network of --image-network is not trained. Drop that",
     ),
 ]
 
 
-def check_compatible(settings: Training) -> None:
-    """Refuse options that cannot work together."""
+def settle(settings: Training) -> Training:
+    """Choose the objective and the threads if need be, and refuse what cannot work together."""
     model = model_named(settings.model)
-    if model.clusters and settings.objective == "glove":
+    objective = settings.objective or model.objectives[0]
+    settings = replace(settings, objective=objective, threads=settings.thread_count)
+    if objective not in model.objectives:
         raise OptionError(
-            f"--model {settings.model} cannot train with --objective glove: a cluster is chosen "
-            "by a token's context, and counts of pairs keep none. Choose skipgram or cbow, or "
-            "--model cwe or cwe+p."
+            f"--model {settings.model} cannot train with --objective {objective}: "
+            f"{model.why_no_other}. Choose {either(model.objectives)}, or --model cwe or cwe+p."
         )
     for option, reason in _idle_options(settings).items():
         if getattr(settings, option) != getattr(Training, option):
@@ -85,6 +66,7 @@ def check_compatible(settings: Training) -> None:
         raise OptionError("--min-n is above --max-n, which leaves no n-gram. Swap them.")
     if settings.composition == "concat" and settings.dim < 2:
         raise OptionError("--composition concat splits a vector in two. Give --dim 2 or more.")
+    return settings
 
 
 def options_in_effect(settings: Training) -> dict[str, Any]:
@@ -94,6 +76,10 @@ def options_in_effect(settings: Training) -> dict[str, Any]:
 
 
 def _idle_options(settings: Training) -> dict[str, str]:
-    model = model_named(settings.model)
-    idle = (scope for scope in SCOPES if not scope.holds(model, settings))
-    return {option: scope.reason for scope in idle for option in scope.options}
+    scopes = (scope for scope in SCOPES if not scope.holds(settings))
+    idle = {option: scope.reason for scope in scopes for option in scope.options}
+    for option in dict.fromkeys(it for model in MODELS.values() for it in model.own_options):
+        owners = [name for name, model in MODELS.items() if option in model.own_options]
+        if settings.model not in owners:
+            idle[option] = f"{settings.model} has no use for it. Choose --model {either(owners)}"
+    return idle

@@ -31,12 +31,21 @@ PLAIN = Model(
     composes=is_han,
     spelling=_character,
     has_whole_names=True,
+    own_options=("composition", "pretrained_characters"),
 )
 BY_POSITION = replace(
     PLAIN,
     units=_by_position,
     stand_ins=lambda key: [position_key(key[0], position) for position in POSITIONS],
 )
-CLUSTERS = replace(PLAIN, clusters="fixed")
-POSITION_CLUSTERS = replace(BY_POSITION, clusters="fixed")
-NONPARAMETRIC = replace(PLAIN, clusters="growing")
+CLUSTERS = replace(
+    PLAIN,
+    clusters="fixed",
+    objectives=("skipgram", "cbow"),
+    why_no_other="a cluster is chosen by a token's context, and counts of pairs keep none",
+    own_options=(*PLAIN.own_options, "clusters"),
+)
+POSITION_CLUSTERS = replace(CLUSTERS, units=_by_position, stand_ins=BY_POSITION.stand_ins)
+NONPARAMETRIC = replace(
+    CLUSTERS, clusters="growing", own_options=(*CLUSTERS.own_options, "cluster_threshold")
+)

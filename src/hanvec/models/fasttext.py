@@ -53,6 +53,7 @@ def model(ngrams: Ngrams) -> Model:
         ngrams=ngrams,
         with_ngrams=model,
         codes=lambda keys: buckets_of(list(map(str.encode, keys)), ngrams),
+        own_options=("min_n", "max_n", "buckets"),
     )
 
 

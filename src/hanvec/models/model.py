@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from hanvec.arrays import Counts
+from hanvec.settings import Objective
 
 # A unit takes a step for each time it occurs in a word, as in the authors' programs, but within a
 # limit: 哈哈哈哈哈哈哈哈… would overshoot.
@@ -56,7 +57,9 @@ class Model:
         ngrams: The settings in effect, for a model of n-grams.
         with_ngrams: The same model with other settings.
         codes: Numbers some keys. N-grams are too many to keep by name, and may share a number.
-        merges_private: Whether the units that only one word has become that word's own row.
+        objectives: Those that can train it, the default first.
+        why_no_other: The reason, if some cannot.
+        own_options: Options of training that mean nothing to most models, but do to this one.
     """
 
     units: Callable[[str], list[Unit]] = _no_units
@@ -69,7 +72,9 @@ class Model:
     ngrams: Ngrams | None = None
     with_ngrams: Callable[[Ngrams], "Model"] | None = None
     codes: Callable[[list[str]], Counts] | None = None
-    merges_private: bool = False
+    objectives: tuple[Objective, ...] = get_args(Objective)
+    why_no_other: str = ""
+    own_options: tuple[str, ...] = ()
 
     @property
     def has_units(self) -> bool:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hanvec.arrays import Counts, Flags, Floats
+from hanvec.arrays import Counts, Flags, Floats, Ids
 from hanvec.models.model import Model, Unit
 
-OWN, SHARED = 0, 1  # the parts of a word: its own row, and its units'
+# The parts of a word: its own row, its units', and rows that the kernel may only read.
+OWN, SHARED, FROZEN = PARTS = 0, 1, 2
 ENTRY = np.dtype(
     [("row", np.int32), ("part", np.int32), ("read", np.float32), ("step", np.float32)], align=True
 )
@@ -23,6 +24,26 @@ class RowTable(NamedTuple):
 
     starts: Counts
     entries: np.ndarray  # of ENTRY
+
+
+class Codes(NamedTuple):
+    """The n-grams that have rows."""
+
+    rising: Counts
+    rows: Ids | None = None  # the unit of each, if that is not its place in the order
+
+    @property
+    def row_count(self) -> int:
+        """The number of units."""
+        return len(self.rising) if self.rows is None else int(self.rows.max(initial=-1)) + 1
+
+    def find(self, codes: Counts) -> Counts:
+        """Return some n-grams' units, or -1 for those that have none."""
+        first, stop = (np.searchsorted(self.rising, codes, side) for side in ("left", "right"))
+        units = np.where(first < stop, first, -1)
+        if self.rows is not None:
+            units[first < stop] = self.rows[first[first < stop]]
+        return units
 
 
 def weigh(
@@ -60,27 +81,13 @@ def build_table(
     return RowTable(np.array(starts, np.int64), packed), keys
 
 
-def share_by_code(
-    table: RowTable, codes: Counts, *, merge_private: bool
-) -> tuple[RowTable, Counts]:
-    """Give the units a row for each of their codes. Return the table, and the codes in order.
-
-    The units that only one word has get the same updates for ever, so they act as one row. With
-    `merge_private`, that is the word's own.
-    """
-    words, entries, starts = len(table.starts) - 1, table.entries, table.starts
+def share_by_code(table: RowTable, codes: Counts) -> Codes:
+    """Given each unit's code, make the table's entries point at a row for each distinct code."""
+    words = len(table.starts) - 1
     distinct, places = np.unique(codes, return_inverse=True)
     new_rows = np.concatenate([np.arange(words), words + places]).astype(np.int32)
-    entries["row"] = new_rows[entries["row"]]
-    if merge_private:
-        is_kept = np.bincount(entries["row"], minlength=words + len(distinct)) > 1
-        is_kept[:words] = True
-        stays = is_kept[entries["row"]]
-        entries["read"][starts[:-1]] += np.add.reduceat(entries["read"] * ~stays, starts[:-1])
-        starts = np.concatenate([[0], np.add.reduceat(stays, starts[:-1], dtype=np.int64).cumsum()])
-        entries, distinct = entries[stays], distinct[is_kept[words:]]
-        entries["row"] = (is_kept.cumsum(dtype=np.int32) - 1)[entries["row"]]
-    return RowTable(starts, entries), distinct
+    table.entries["row"] = new_rows[table.entries["row"]]
+    return Codes(distinct)
 
 
 def compose_words(table: RowTable, rows: Floats) -> Floats:

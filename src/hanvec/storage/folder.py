@@ -33,7 +33,7 @@ from hanvec.storage.atomic import (
 from hanvec.storage.checksums import Guard, block_sums
 from hanvec.storage.tensors import Arrays, find_tensors, map_bytes, write_tensors
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 LOCK, CARD = ".hanvec-lock", "README.md"
 CHECKED_AT_ONCE = 2**25  # bytes; a larger matrix is checked as it is read
 _ARRAYS = re.compile(r"arrays-[0-9a-f]{16}\.safetensors")

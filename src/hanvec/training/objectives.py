@@ -7,9 +7,8 @@ from hanvec.training import glove, prediction
 from hanvec.training.fitted import Fitted
 from hanvec.training.rows import Inputs
 
-_OBJECTIVES = {"skipgram": prediction.fit, "cbow": prediction.fit, "glove": glove.fit}
-
 
 def fit(corpus: Corpus, inputs: Inputs, settings: Training, reporter: Reporter) -> Fitted:
     """Train a table's rows on a corpus."""
-    return _OBJECTIVES[settings.objective](corpus, inputs, settings, reporter)
+    train = glove.fit if settings.objective == "glove" else prediction.fit
+    return train(corpus, inputs, settings, reporter)

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -13,9 +14,11 @@ from hanvec.settings import Training
 from hanvec.training import clusters
 from hanvec.training.driver import run_chunks
 from hanvec.training.fitted import Fitted
+from hanvec.training.frozen import FrozenRows
 from hanvec.training.hot import borrowed, count_hot_nodes
 from hanvec.training.huffman import huffman_paths, no_paths
 from hanvec.training.jit import Caller, compiler
+from hanvec.training.levels import Level, count_rows, train_levels
 from hanvec.training.losses import Tally
 from hanvec.training.ring import make_ring
 from hanvec.training.rows import Inputs, initial_weights, unpadded
@@ -33,12 +36,12 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Training, reporter: Reporter) 
     _Worker(run, 0, compiler(reporter))(EMPTY_CHUNK)
     total = run.schedule.epochs * int(corpus.vocabulary.counts.sum())
     with reporter.meter("Training", total) as meter:
-        losses = run_chunks(run.schedule, partial(_Worker, run), run.weights, meter)
+        losses = run_chunks(run.schedule, partial(_Worker, run), run.weights, meter, run.blocks)
     all_outputs = unpadded(run.weights.outputs[: run.first_copy], settings.dim)
     outputs, nodes = np.split(all_outputs, [run.first_node])
     return Fitted(
         run.clusters.most_chosen if run.clusters else inputs.table,
-        unpadded(run.weights.inputs, settings.dim),
+        unpadded(run.weights.inputs[: len(corpus.vocabulary.words) + inputs.units], settings.dim),
         losses,
         outputs if settings.negative else None,
         nodes if settings.hs else None,
@@ -65,6 +68,9 @@ class _Run:
         self.window = make_window(settings, len(counts), self.mean_outputs)
         work = settings.dim * (settings.window + 1) * max(round(self.mean_outputs), 1)
         self.schedule = Schedule.of(settings, len(self.ids), len(self.ids), work)
+        self.margin = MARGIN_IN_WINDOWS * settings.window
+        if inputs.frozen and inputs.frozen.steps:
+            self.schedule = self.schedule.for_blocks(inputs.frozen.steps)
         self.hot_nodes = count_hot_nodes(self.paths, steps, self.schedule)
         self.first_copy = self.first_node + (len(counts) - 1) * settings.hs
         outputs = self.first_copy + settings.thread_count * self.hot_nodes
@@ -72,6 +78,15 @@ class _Run:
         self.clusters = None
         if kind := model.clusters:
             self.clusters = clusters.make_clusters(inputs, settings, growing=kind == "growing")
+        self.levels = [(it, count_rows(it, len(self.weights.inputs))) for it in inputs.levels]
+        self.frozen: FrozenRows | None = None
+        self.blocks: Iterator[list[Chunk]] | None = None
+        if inputs.frozen:
+            self.frozen = FrozenRows(inputs, inputs.frozen, self.weights, settings.dim)
+            self.table, source = self.frozen.table, inputs.frozen.source
+            if not isinstance(source, np.ndarray):
+                text = self.ids, self.margin
+                self.blocks = self.frozen.blocks(source, self.schedule, inputs.frozen.steps, *text)
 
 
 class _Worker:
@@ -79,9 +94,12 @@ class _Worker:
 
     def __init__(self, run: _Run, thread: int, call: Caller = operator.call) -> None:
         self._run, self._call, settings = run, call, run.settings
-        self._margin = MARGIN_IN_WINDOWS * settings.window
-        self._plan = empty_plan(run.schedule.chunk_length + 2 * self._margin, run.most_outputs)
-        self._ring = make_ring(settings.window, settings.dim, run.most_outputs)
+        self._plan = empty_plan(run.schedule.chunk_length + 2 * run.margin, run.most_outputs)
+        new_ring = partial(make_ring, settings.window, settings.dim, run.most_outputs)
+        self._ring = new_ring()
+        self._levels = tuple(Level(*level, new_ring()) for level in run.levels)
+        shift = run.frozen.shift(thread) if run.frozen else 0
+        self._weights = run.weights._replace(frozen_shift=shift)
         self._context = clusters.make_context(settings.window, settings.dim)
         first, copy = run.first_node, run.first_copy + thread * run.hot_nodes
         self._paths = run.paths._replace(hot_end=first + run.hot_nodes, hot_shift=copy - first)
@@ -89,7 +107,7 @@ class _Worker:
 
     def __call__(self, chunk: Chunk) -> Tally:
         run, call, plan, table = self._run, self._call, self._plan, self._run.table
-        text = run.ids, chunk.start, chunk.stop, self._margin
+        text = run.ids, chunk.start, chunk.stop, run.margin
         rules = run.sampler, run.settings.window, run.settings.negative, self._paths
         length = call(draw_plan, *text, *rules, chunk.key, plan)
         if run.clusters:
@@ -98,8 +116,9 @@ class _Worker:
             state = run.clusters._replace(restarting=is_early), run.weights.inputs, self._context
             call(clusters.choose_prototypes, plan, *state, table)
             plan = plan._replace(words=np.arange(length, dtype=np.int32))
+        train, inputs = (train_levels, self._levels) if self._levels else (train_plan, table)
         with borrowed(self._hot[0], self._hot[1], run.settings.thread_count):
             loss, predictions = call(
-                train_plan, plan, length, table, run.weights, self._ring, run.window, chunk.rates
+                train, plan, length, inputs, self._weights, self._ring, run.window, chunk.rates
             )
         return Tally(loss, predictions * run.mean_outputs * math.log(2), predictions)

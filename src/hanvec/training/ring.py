@@ -4,10 +4,10 @@ A word is composed from its rows once, when it enters. Steps add to its slot's e
 back to its rows when it leaves. So characters cost time for each token, not for each pair.
 """
 
-from hanvec.models.table import RowTable
+from hanvec.models.table import FROZEN, RowTable
 from hanvec.training.jit import inlined
 from hanvec.training.rows import Weights, compose
-from hanvec.training.simd import Rows, registers, row, splat, width
+from hanvec.training.simd import Row, Rows, registers, row, splat, width
 from hanvec.training.step import Workspace, make_workspace
 
 
@@ -50,6 +50,30 @@ def leave(ring: Workspace, slot: int, word: int, table: RowTable, weights: Weigh
         error[k] = row(ring.errors, slot)[k]
     for index in range(table.starts[word], table.starts[word + 1]):
         entry = table.entries[index]
-        target, weight, mask = row(rows, entry.row), entry.step, row(weights.masks, entry.part)
+        target = row(rows, entry.row + (entry.part == FROZEN) * weights.frozen_shift)
+        weight, mask = entry.step, row(weights.masks, entry.part)
         for k in range(width(rows)):
             target[k] += weight * mask[k] * error[k]
+
+
+@inlined
+def pool(ring: Workspace, count: int, weight: float, vector: Row, error: Row) -> None:
+    """Set `vector` to the weighted sum of the first slots in `ring.inputs`, and clear `error`."""
+    summed = registers(width(ring.vectors), splat(0))
+    for i in range(count):
+        for k in range(width(ring.vectors)):
+            summed[k] += row(ring.vectors, ring.inputs[i])[k]
+    for k in range(width(ring.vectors)):
+        vector[k], error[k] = summed[k] * weight, splat(0)
+
+
+@inlined
+def spread(ring: Workspace, count: int, weight: float, error: Row) -> None:
+    """Add a weighted error to the first slots in `ring.inputs`."""
+    weighted = registers(width(ring.errors), splat(0))
+    for k in range(width(ring.errors)):
+        weighted[k] = error[k] * weight
+    for i in range(count):
+        target = row(ring.errors, ring.inputs[i])
+        for k in range(width(ring.errors)):
+            target[k] += weighted[k]

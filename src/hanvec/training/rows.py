@@ -1,12 +1,12 @@
 """The rows that are learned: how they start, how a word is read from them, and how they end."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hanvec.arrays import Floats, Ids
-from hanvec.models.table import OWN, SHARED, RowTable
+from hanvec.arrays import Counts, Floats, Ids
+from hanvec.models.table import OWN, PARTS, SHARED, RowTable
 from hanvec.settings import Training
 from hanvec.training.jit import inlined
 from hanvec.training.simd import Row, Rows, aligned_rows, prefetch, registers, row, splat, width
@@ -20,6 +20,25 @@ class Weights(NamedTuple):
     inputs: Rows  # the rows of the RowTable
     outputs: Rows  # one for each word, each node of the tree, or both in that order
     masks: Rows  # for each part of a word: 1 in the columns that its rows may fill
+    frozen_shift: int = 0  # from a frozen row to the row where this thread sums its updates
+
+
+class Network(Protocol):
+    """What makes frozen rows, and learns from their gradient."""
+
+    def rows(self, units: Counts) -> Floats:
+        """Compute some units' rows."""
+
+    def learn(self, gradient: Floats, epoch: int, progress: float) -> None:
+        """Take a step, given the gradient of the loss for a token at the rows last computed."""
+
+
+class Frozen(NamedTuple):
+    """A second row for each unit, which the kernel reads but does not change."""
+
+    source: Floats | Network  # the rows, or what makes them
+    steps: int = 0  # that a network takes
+    replaces: bool = False  # the unit's first row, to which it is otherwise added
 
 
 class Inputs(NamedTuple):
@@ -28,13 +47,15 @@ class Inputs(NamedTuple):
     table: RowTable
     units: int  # the rows after the words'
     given: Mapping[int, Floats]  # for some of those, what to add to their random start
+    frozen: Frozen | None = None
+    levels: tuple[RowTable, ...] = ()  # in JWE, the tables that predict together
 
 
 def part_masks(dim: int, first_unit_column: int) -> Rows:
     """Give units the columns from the first on, and words those before it, or all if none are."""
-    masks = aligned_rows(2, dim)
+    masks = aligned_rows(len(PARTS), dim)
     masks["floats"][OWN, : first_unit_column or dim] = 1
-    masks["floats"][SHARED, first_unit_column:dim] = 1
+    masks["floats"][SHARED:, first_unit_column:dim] = 1
     return masks
 
 
@@ -46,11 +67,15 @@ def fill_at_random(rows: Rows, dim: int, limit: float, random: np.random.Generat
 
 
 def initial_weights(inputs: Inputs, outputs: int, settings: Training, limit: float) -> Weights:
-    """Start the inputs at random, within ±limit/dim, and the outputs at zero."""
+    """Start the inputs at random, within ±limit/dim, and the outputs at zero.
+
+    Any frozen rows follow the units', and each thread's sums for them follow those.
+    """
     dim, first, words = settings.dim, settings.first_unit_column, len(inputs.table.starts) - 1
-    rows, masks = aligned_rows(words + inputs.units, dim), part_masks(dim, first)
-    fill_at_random(rows, dim, limit, np.random.default_rng([settings.seed, 0]))
-    own, shared = np.split(rows["floats"], [words])
+    learned, extra = words + inputs.units, (1 + settings.thread_count) * inputs.units
+    rows, masks = aligned_rows(learned + extra * bool(inputs.frozen), dim), part_masks(dim, first)
+    fill_at_random(rows[:learned], dim, limit, np.random.default_rng([settings.seed, 0]))
+    own, shared = np.split(rows["floats"][:learned], [words])
     own *= masks["floats"][OWN]
     shared *= masks["floats"][SHARED]
     for unit, vector in inputs.given.items():

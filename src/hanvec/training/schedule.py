@@ -1,7 +1,8 @@
 """The chunks of a run, in order. They depend only on the settings and the corpus's length."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from hanvec.settings import Training
 LONGEST_CHUNK = 2**15  # about 10 ms at the default settings
 WORK_IN_CHUNK = 2**30  # multiply-adds, roughly, so that Ctrl-C is prompt at any settings
 FEWEST_CHUNKS = 64  # in an epoch, so that a small corpus is shuffled and shared out too
+CHUNKS_IN_BLOCK, SHORT_CHUNK = 32, 256  # so that threads end a block together, if it is long
 LAST_RATE = 1e-4  # as a share of the first
 
 
@@ -44,6 +46,19 @@ class Schedule:
         """
         wanted = min(max(length // FEWEST_CHUNKS, 1024), LONGEST_CHUNK, WORK_IN_CHUNK // work)
         return cls(settings, settings.epochs_for(tokens), length, max(wanted, 1))
+
+    def for_blocks(self, count: int) -> Self:
+        """Shorten the chunks, so that they can make up some blocks."""
+        block = self.epochs * self.length // count
+        wanted = max(block // CHUNKS_IN_BLOCK, min(block, SHORT_CHUNK), 1)
+        return replace(self, chunk_length=min(self.chunk_length, wanted))
+
+    def blocks(self, count: int) -> Iterator[list[Chunk]]:
+        """Deal the chunks into some blocks, in order."""
+        chunks, total = iter(self), self.epochs * -(-self.length // self.chunk_length)
+        count = min(count, total)
+        for block in range(count):
+            yield list(islice(chunks, (block + 1) * total // count - block * total // count))
 
     def __iter__(self) -> Iterator[Chunk]:
         done = 0

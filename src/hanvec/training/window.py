@@ -9,10 +9,10 @@ from hanvec.arrays import Ids
 from hanvec.models.table import RowTable
 from hanvec.settings import Training
 from hanvec.training.jit import inlined, kernel
-from hanvec.training.ring import enter, leave, slot_of, spare_slot
+from hanvec.training.ring import enter, leave, pool, slot_of, spare_slot, spread
 from hanvec.training.rows import Weights, fetch_ahead
 from hanvec.training.sampling import Plan
-from hanvec.training.simd import Lanes, registers, row, splat, total, width
+from hanvec.training.simd import Lanes, registers, row, splat, total
 from hanvec.training.step import Outputs, Workspace, step
 
 
@@ -54,13 +54,10 @@ def train_plan(
     """
     losses, predictions = registers(1, splat(0)), 0
     for at in range(-window.size, length + window.size + 1):
-        _slide(ring, plan.words[:length], at, window, table, weights)
-        neighbours = _list_neighbours(ring, plan, at) if 0 <= at < length else 0
+        slide(ring, plan.words[:length], at, window, table, weights)
+        neighbours = list_neighbours(ring, plan, at) if 0 <= at < length else 0
         if neighbours:
-            start, stop = plan.starts[at], plan.starts[at + 1]
-            rows, labels = plan.outputs[start:stop], plan.labels[start:stop]
-            outputs = Outputs(weights.outputs, rows, labels, plan.outputs[stop:])
-            rate = np.float32(rates[0] + (rates[1] - rates[0]) / length * at)
+            outputs, rate = outputs_at(plan, at, weights), rate_at(rates, at, length)
             if window.cbow:
                 losses[0] += _step_from_mean(ring, neighbours, outputs, rate)
                 predictions += 1
@@ -74,7 +71,21 @@ def train_plan(
 
 
 @inlined
-def _slide(
+def outputs_at(plan: Plan, at: int, weights: Weights) -> Outputs:
+    """Return the outputs of a position's step."""
+    start, stop = plan.starts[at], plan.starts[at + 1]
+    rows, labels = plan.outputs[start:stop], plan.labels[start:stop]
+    return Outputs(weights.outputs, rows, labels, plan.outputs[stop:])
+
+
+@inlined
+def rate_at(rates: tuple[float, float], at: int, length: int) -> np.float32:
+    """Return the learning rate of a position's step."""
+    return np.float32(rates[0] + (rates[1] - rates[0]) / length * at)
+
+
+@inlined
+def slide(
     ring: Workspace, words: Ids, centre: int, window: Window, table: RowTable, weights: Weights
 ) -> None:
     """Move the window on to the next centre."""
@@ -93,7 +104,7 @@ def _slide(
 
 
 @inlined
-def _list_neighbours(ring: Workspace, plan: Plan, centre: int) -> int:
+def list_neighbours(ring: Workspace, plan: Plan, centre: int) -> int:
     """Put the slots around a position in `ring.inputs`, and count them."""
     first, stop = plan.spans[centre, 0], plan.spans[centre, 1]
     for i in range(stop - first - 1):
@@ -104,23 +115,9 @@ def _list_neighbours(ring: Workspace, plan: Plan, centre: int) -> int:
 @inlined
 def _step_from_mean(ring: Workspace, neighbours: int, outputs: Outputs, rate: np.float32) -> Lanes:
     """Take one step from the neighbours' mean. As in word2vec, each gets the whole error."""
-    mean, columns = spare_slot(ring.vectors), width(outputs.table)
-    summed = registers(columns, splat(0))
-    for i in range(neighbours):
-        for k in range(columns):
-            summed[k] += row(ring.vectors, ring.inputs[i])[k]
-    for k in range(columns):
-        row(ring.vectors, mean)[k] = summed[k] * (1 / neighbours)
-        row(ring.errors, mean)[k] = splat(0)
-
+    mean = spare_slot(ring.vectors)
+    pool(ring, neighbours, 1 / neighbours, row(ring.vectors, mean), row(ring.errors, mean))
     ring.inputs[neighbours] = mean
     loss = step(ring, ring.inputs[neighbours:][:1], outputs, rate)
-
-    error = registers(columns, splat(0))
-    for k in range(columns):
-        error[k] = row(ring.errors, mean)[k]
-    for i in range(neighbours):
-        target = row(ring.errors, ring.inputs[i])
-        for k in range(columns):
-            target[k] += error[k]
+    spread(ring, neighbours, 1, row(ring.errors, mean))
     return loss

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hanvec.arrays import TINY, Counts, Flags, Floats, Rows, measure
+from hanvec.characters.tables import Tables
 from hanvec.models import MODELS
 from hanvec.models.model import Model, Ngrams
 from hanvec.models.prototypes import Choices
+from hanvec.models.table import Codes
 from hanvec.storage.checksums import Guard
 from hanvec.storage.strings import StringTable
 from hanvec.text.tokenizer import Tokenizer
@@ -25,7 +27,7 @@ class UnitRows(NamedTuple):
         added: A word is its own row plus the mean of its units', rather than the mean of those two.
         whole: The words that selection kept from their characters, where that is known.
         choices: What the contexts chose among clusters, where that is known.
-        codes: Each n-gram row's code, in rising order. With none, a code is a row's number.
+        codes: The n-grams that have rows. With none, a code is a row's number.
         rule: The model that composes words from these rows, if it is not the one that was trained.
     """
 
@@ -35,15 +37,12 @@ class UnitRows(NamedTuple):
     whole: Flags | None = None
     choices: Choices | None = None
     ngrams: Ngrams | None = None
-    codes: Counts | None = None
+    codes: Codes | None = None
     rule: str | None = None
 
     def rows_of(self, codes: Counts) -> Counts:
         """Find n-grams' rows, or -1 for those that were never trained."""
-        if self.codes is None:
-            return codes
-        first, stop = (np.searchsorted(self.codes, codes, side) for side in ("left", "right"))
-        return np.where(first < stop, first, -1)
+        return self.codes.find(codes) if self.codes else codes
 
 
 class Learned(NamedTuple):
@@ -67,6 +66,7 @@ class Contents:
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     units: UnitRows | None = None
     learned: Learned | None = None
+    tables: Tables = field(default_factory=Tables)
     history: dict[str, Any] = field(default_factory=dict)  # the settings, corpus and losses
     guard: Guard | None = None  # for the arrays that are mapped from a folder
     path: Path | None = None  # of that folder's arrays, if these are just its contents

@@ -6,10 +6,12 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 
 from hanvec.arrays import Floats, Rows, in_blocks, measure
+from hanvec.characters.tables import Tables
 from hanvec.errors import InputError, OptionError, OutputError
 from hanvec.models import MODELS
 from hanvec.models.model import Ngrams
 from hanvec.models.prototypes import Choices
+from hanvec.models.table import Codes
 from hanvec.storage.folder import Stored, damaged, read_folder, write_folder
 from hanvec.storage.strings import StringTable
 from hanvec.storage.tensors import Arrays
@@ -40,6 +42,8 @@ def save_contents(
     if units:
         ngrams = units.ngrams and units.ngrams._asdict()
         facts["units"] = {"rule": units.rule, "added": units.added, "ngrams": ngrams}
+    if any(contents.tables):
+        facts["tables"] = contents.tables._asdict()
     facts["text"] = contents.tokenizer.to_json()
     dtypes = dict.fromkeys(matrices, np.dtype(dtype or contents.matrix.dtype))
     return write_folder(folder, facts, arrays, dtypes, card, overwrite=overwrite)
@@ -67,11 +71,9 @@ def checked_arrays(contents: Contents) -> Arrays:
     }
     named |= contents.words.to_arrays("words")
     if units := contents.units:
-        named |= {
-            "unit_rows": units.rows,
-            "whole": units.whole,
-            "unit_codes": units.codes,
-        } | units.keys.to_arrays("unit_keys")
+        named |= {"unit_rows": units.rows, "whole": units.whole} | units.keys.to_arrays("unit_keys")
+        if units.codes:
+            named |= {"unit_codes": units.codes.rising, "code_rows": units.codes.rows}
         if units.choices:
             named |= {f"choices.{name}": part for name, part in units.choices._asdict().items()}
     if contents.learned:
@@ -102,7 +104,9 @@ def _in_newest_format(facts: dict[str, Any], arrays: Arrays) -> tuple[dict[str, 
 
 
 def _from_arrays(facts: dict[str, Any], arrays: Arrays, stored: Stored) -> Contents:
-    units = learned = choices = None
+    units = learned = choices = codes = None
+    if "unit_codes" in arrays:
+        codes = Codes(arrays["unit_codes"], arrays.get("code_rows"))
     if "choices.uses" in arrays:
         choices = Choices(*(arrays[f"choices.{name}"] for name in Choices._fields))
     if "unit_rows" in arrays:
@@ -114,7 +118,7 @@ def _from_arrays(facts: dict[str, Any], arrays: Arrays, stored: Stored) -> Conte
             whole=arrays.get("whole"),
             choices=choices,
             ngrams=about["ngrams"] and Ngrams(**about["ngrams"]),
-            codes=arrays.get("unit_codes"),
+            codes=codes,
             rule=about.get("rule"),
         )
     if "own_rows" in arrays:
@@ -128,6 +132,7 @@ def _from_arrays(facts: dict[str, Any], arrays: Arrays, stored: Stored) -> Conte
         tokenizer=Tokenizer.from_json(facts["text"]),
         units=units,
         learned=learned,
+        tables=Tables(**{name: str(text) for name, text in facts.get("tables", {}).items()}),
         history=dict(facts["history"]),
         guard=stored.guard,
         path=stored.path,
@@ -143,7 +148,9 @@ def _check_shapes(contents: Contents) -> None:
     ]
     if units := contents.units:
         count = units.ngrams.buckets if units.ngrams else len(units.keys)
-        count = count if units.codes is None else len(units.codes)
+        if units.codes:
+            count = units.codes.row_count
+            shapes.append((units.codes.rows, units.codes.rising.shape))
         shapes += [(units.rows, (count, dim)), (units.whole, (words,))]
         if units.choices:
             shapes += [(units.choices.uses, (count,)), (units.choices.starts, (words + 1,))]

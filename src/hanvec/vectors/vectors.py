@@ -1,5 +1,6 @@
 """Word vectors, and the questions that users ask of them."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -12,9 +13,11 @@ from hanvec.arrays import Counts, Floats, Rows, unit_length
 from hanvec.errors import InputError, OptionError, UnknownWordError
 from hanvec.reporting import Reporter
 from hanvec.settings import StrPath
+from hanvec.text.han import is_han
 from hanvec.vectors import exports
 from hanvec.vectors.approximate import RECALL, Index, read_index, write_index
 from hanvec.vectors.card import card_text
+from hanvec.vectors.components import Character, component_vectors, describe
 from hanvec.vectors.contents import Contents
 from hanvec.vectors.native import Precision, checked_arrays, open_contents, save_contents
 from hanvec.vectors.parts import Explanation, Part, add_up, compose, decompose, explain
@@ -268,6 +271,20 @@ class Vectors:
         raise UnknownWordError(
             f"{character!r} has no vector: no word was trained with it. Try another Han character."
         )
+
+    def character(self, character: str, topn: int = 10) -> Character:
+        """Give a character's strokes and components, and the `topn` words nearest to each of those.
+
+        Any vectors will do, and the character need not be in their vocabulary.
+        """
+        check_positive("The number of results", topn)
+        written = unicodedata.normalize("NFKC", str(character).strip())  # ⽔ is 水
+        if len(written) != 1 or not is_han(written):
+            raise OptionError(f"{character!r:.60} is not one Han character. Give one, such as 河.")
+        found = describe(written, self.contents.tables)
+        vectors = component_vectors(self.contents, found.components + written)
+        nearest = self.most_similar_batch(list(vectors.values()), topn)
+        return replace(found, nearest=dict(zip(vectors, nearest, strict=True)))
 
     def in_context(self, sentence: str | Iterable[str]) -> list[Token]:
         """Choose the prototypes of each word of a sentence, which is raw text or a list of words.

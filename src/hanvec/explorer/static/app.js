@@ -46,6 +46,7 @@ function showMessage(children) {
   byId("message").replaceChildren(...children);
   byId("message").hidden = false;
   byId("result").hidden = true;
+  byId("writing").replaceChildren();
 }
 
 async function showAnswer(answer, isAnalogy) {
@@ -56,7 +57,7 @@ async function showAnswer(answer, isAnalogy) {
   byId("neighbours").replaceChildren(...views.neighbourList(answer));
   const axes = isAnalogy ? "Left to right is B − A" : "PCA";
   byId("map-note").textContent = `${axes} · ${percent(answer.kept)} of variance`;
-  byId("parts").replaceChildren();
+  for (const id of ["parts", "writing"]) byId(id).replaceChildren();
   // Only letters and digits are safe in every file system.
   const words = answer.terms.map(({ word }) => [...word.replace(/[^\p{L}\p{N}]+/gu, "_")]);
   pictureName = `hanvec-${words.map((it) => it.slice(0, 16).join("")).join("-")}.png`;
@@ -75,10 +76,20 @@ async function show({ isAnalogy, word, a, b, c, k }, signal) {
   } else if (isAnalogy) {
     await showAnswer(await ask("analogy", { a, b, c, k }, signal), true);
   } else {
-    await showAnswer(await ask("word", { word, k }, signal), false);
-    // Asked second, since every character costs another search.
-    byId("parts").replaceChildren(...views.partList(await ask("parts", { word }, signal)));
+    await showWord(word, k, signal);
   }
+}
+
+async function showWord(word, k, signal) {
+  try {
+    await showAnswer(await ask("word", { word, k }, signal), false);
+    // Asked later, since every character costs another search.
+    byId("parts").replaceChildren(...views.partList(await ask("parts", { word }, signal)));
+  } catch (error) {
+    if (error.status !== 404) throw error;
+    showMessage(views.failure(error)); // a component such as 氵 has neighbours all the same
+  }
+  byId("writing").replaceChildren(...views.writingList(await ask("writing", { word }, signal)));
 }
 
 async function refresh() {

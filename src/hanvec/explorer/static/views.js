@@ -143,3 +143,27 @@ export function partList({ kind, rows, cards, left_out: leftOut }) {
     leftOut > 0 && note(`And ${leftOut} more.`),
   ].filter(Boolean);
 }
+
+function writingCard({ character, strokes, stroke_classes, strokes_are_built, radical, components, nearest }) {
+  const spaced = (text) => element("span", { lang: "zh-Hans" }, shownSentence([...text].join(" ")));
+  const count = counted([...strokes].length, "stroke") + (strokes_are_built ? ", from its components" : "");
+  const facts = [
+    [strokes ? count : "strokes", strokes],
+    ["stroke classes", stroke_classes],
+    ["components", components],
+    ["radical", radical],
+  ].map(([name, text]) => [element("dt.note", {}, name), element("dd", {}, text ? spaced(text) : "not in the table")]);
+  const glyph = element(shown(character) === character ? "div.glyph" : "div.note", {}, wordText(character));
+  const head = element("div.written-head", {}, glyph, element("dl", {}, facts.flat()));
+  const rows = nearest.map(([component, words]) => wordRow(["near ", wordLink(component)], words));
+  return element("article.panel.written", {}, head, rows.some(Boolean) && element("div.near", {}, rows));
+}
+
+export function writingList({ cards, left_out: leftOut }) {
+  if (!cards.length) return [];
+  return [
+    element("div.parts-head", {}, element("h2", {}, "Strokes and components")),
+    element("div.cards", {}, cards.map(writingCard)),
+    leftOut > 0 && note(`And ${leftOut} more.`),
+  ].filter(Boolean);
+}

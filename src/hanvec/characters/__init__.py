@@ -1,0 +1,1 @@
+"""What lies below a character: its strokes, components, radical and glyph."""
