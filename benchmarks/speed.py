@@ -11,6 +11,7 @@ from common import HANVEC, SETTINGS, THREADS, flags, measure, record, scores
 from gensim.models import KeyedVectors
 
 import hanvec
+from hanvec.models import MODELS
 
 # corpus_file is gensim's fastest path. The rates are word2vec's.
 GENSIM = """
@@ -48,7 +49,13 @@ CASES: dict[str, tuple[Options, list[Options]]] = {
         {"objective": "skipgram"},
         [{"model": "cwe+p"}, {"model": "word", "objective": "glove"}],
     ),
-    "strokes": ({"objective": "skipgram"}, [{"model": "cw2vec"}]),
+    "models": (
+        {"objective": "skipgram"},
+        [
+            *({"model": name, "objective": it.objectives[0]} for name, it in MODELS.items()),
+            {"model": "cw2vec", "serve": "outputs"},
+        ],
+    ),
     "ngrams-1-3": ({"objective": "skipgram", "min_n": 1, "max_n": 3}, [{"model": "fasttext"}]),
     "ngrams-3-6": ({"objective": "skipgram", "min_n": 3, "max_n": 6}, [{"model": "fasttext"}]),
     **{
@@ -92,7 +99,7 @@ def compare(case: str, arguments: argparse.Namespace, scratch: Path) -> None:
     ours = [system for system in commands if system not in peers]
     facts = {"corpus": corpus.name, "case": case, "epochs": epochs}
     seconds: dict[str, list[float]] = {system: [] for system in commands}
-    for system in (*ours, *peers, *ours):
+    for system in (*ours, *peers, *(() if arguments.once else ours)):
         cost = measure(commands[system])
         seconds[system].append(cost.seconds)
         quality = (
@@ -112,6 +119,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=SETTINGS["epochs"])
     parser.add_argument("--score", action="store_true", help="also evaluate each run's vectors")
     parser.add_argument("--without", nargs=1, choices=NGRAM_PEERS, default=[], help="a slow peer")
+    parser.add_argument("--once", action="store_true", help="run hanvec only before its peers")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for case in arguments.cases:

@@ -177,7 +177,7 @@ def test_the_cache_is_reused_and_survives_damage(tmp_path, monkeypatch):
 def test_the_autoencoder_learns_more_than_the_mean_glyph():
     pixels = torch.tensor(fonts_with()[0].draw(list("一口森國"), SIZE)[0][:, None])
     with seeded(0, 1):
-        network = train_autoencoder(pixels, 150, Reporter(quiet=True))
+        network = train_autoencoder(pixels, 200, Reporter(quiet=True))
     glyphs = images(pixels)
     assert network.loss(glyphs) < 0.8 * (glyphs - glyphs.mean(dim=0)).square().sum() / 4
 

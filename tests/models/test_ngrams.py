@@ -11,8 +11,8 @@ from hanvec.models import MODELS
 from hanvec.models.cw2vec import coded_ngrams, stroke_classes
 from hanvec.models.fasttext import buckets_of
 from hanvec.models.model import Ngrams
+from hanvec.models.ngram_tables import merged_table
 from hanvec.models.table import build_table, compose_words
-from hanvec.models.twins import merged_table
 
 
 def test_fasttexts_hash_takes_bytes_for_signed():

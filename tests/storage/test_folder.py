@@ -109,6 +109,35 @@ def test_the_models_stored_in_format_3_still_open(name, known, unseen, parts):
     assert [part.key for part in vectors.parts("小猫")] == parts
 
 
+@pytest.mark.parametrize(
+    ("name", "known", "unseen"),
+    [
+        (
+            "twins",
+            [0.368238, 1.180377, 0.423055, 0.105789],
+            [0.260388, 0.496151, 0.240489, 0.024381],
+        ),
+        (
+            "components",
+            [0.364148, -0.131821, -0.330899, 0.733738],
+            [0.367705, -0.208921, -0.272124, 0.754367],
+        ),
+        (
+            "glyphs",
+            [-0.704707, -0.330444, 0.788653, 0.801673],
+            [-0.119664, -0.306149, 0.446962, 0.098628],
+        ),
+    ],
+)
+def test_the_models_stored_in_format_4_still_open(name, known, unseen):
+    """Nor these: n-grams that share rows and the user's tables, JWE, and DWE."""
+    vectors = hanvec.load(DATA / "model_format_4" / name)
+    assert vectors["小猫"] == pytest.approx(known, abs=1e-6)
+    assert vectors["狐猫"] == pytest.approx(unseen, abs=1e-6)
+    assert vectors.character("𠮷").components == "士口" * (name == "twins")
+    assert vectors.character("𩸽").stroke_classes == "3525" * (name == "twins")
+
+
 def test_the_folder_is_json_and_safetensors(topical, model):
     manifest = json.loads((model / "hanvec.json").read_bytes())
     assert manifest["format_version"] == 4
@@ -251,7 +280,7 @@ def test_a_cut_or_missing_file(copy, pattern, keep):
 
 
 @pytest.mark.parametrize(
-    "change", [(b"cwe+p", b"cwe+l"), (b"false", b"true"), (b'version": 3', b'version": 2')]
+    "change", [(b"cwe+p", b"cwe+l"), (b"false", b"true"), (b'version": 4', b'version": 2')]
 )
 def test_a_change_to_the_manifest_is_noticed(copy, change):
     manifest = copy / "hanvec.json"

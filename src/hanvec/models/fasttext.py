@@ -39,6 +39,13 @@ def buckets_of(texts: list[bytes], ngrams: Ngrams) -> Counts:
     return hashes.astype(np.int64) % ngrams.buckets
 
 
+def coded_ngrams(words: list[str], ngrams: Ngrams) -> tuple[Counts, Counts]:
+    """Return the word and the bucket of every n-gram."""
+    found = [ngrams_of(word.encode(errors="replace"), ngrams) for word in words]
+    owners = np.arange(len(words)).repeat([len(texts) for texts in found])
+    return owners, buckets_of([text for texts in found for text in texts], ngrams)
+
+
 def model(ngrams: Ngrams) -> Model:
     """Return the model for some lengths and number of buckets."""
 

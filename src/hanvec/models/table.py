@@ -81,15 +81,6 @@ def build_table(
     return RowTable(np.array(starts, np.int64), packed), keys
 
 
-def share_by_code(table: RowTable, codes: Counts) -> Codes:
-    """Given each unit's code, make the table's entries point at a row for each distinct code."""
-    words = len(table.starts) - 1
-    distinct, places = np.unique(codes, return_inverse=True)
-    new_rows = np.concatenate([np.arange(words), words + places]).astype(np.int32)
-    table.entries["row"] = new_rows[table.entries["row"]]
-    return Codes(distinct)
-
-
 def compose_words(table: RowTable, rows: Floats) -> Floats:
     """Return every word's vector."""
     from scipy.sparse import csr_array

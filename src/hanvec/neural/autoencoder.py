@@ -11,8 +11,12 @@ from hanvec.reporting import Reporter
 SIZE, STEPS, BATCH, RATE = 60, 5000, 48, 2e-3
 # For each layer: its channels, kernel, stride, and the weight of its activations' L1 loss.
 LAYERS = (8, 5, 1, 0.002), (16, 4, 2, 0.001), (32, 5, 2, 0.01), (64, 4, 2, 0.1), (256, 5, 1, 0.1)
-SPARSITY = 0.1  # of those weights, the paper's. In full, they silence a net that trains as one
+SPARSITY = 0.1  # of those weights, the paper's. In full, they flatten a net that trains as one
 BACKGROUND = -1.5  # the first logit of a pixel, since most are black
+
+
+def _activate(values: Tensor) -> Tensor:
+    return functional.leaky_relu(values, 0.1)  # with the paper's ReLU6, most features die
 
 
 class AutoEncoder(nn.Module):
@@ -40,12 +44,14 @@ class AutoEncoder(nn.Module):
         values = activations[-1]
         for layer, bias in zip(self.layers[::-1], list(self.biases)[::-1], strict=True):
             values = functional.conv_transpose2d(values, layer.weight, bias, layer.stride)
-            values = values.sigmoid() if layer is self.layers[0] else functional.relu6(values)
-        sparsity = sum(layer[3] * it.sum() for layer, it in zip(LAYERS, activations, strict=True))
+            values = values.sigmoid() if layer is self.layers[0] else _activate(values)
+        sparsity = sum(
+            layer[3] * it.abs().sum() for layer, it in zip(LAYERS, activations, strict=True)
+        )
         return ((values - glyphs).square().sum() + SPARSITY * sparsity) / len(glyphs)
 
     def _activations(self, values: Tensor) -> list[Tensor]:
-        return [values := functional.relu6(layer(values)) for layer in self.layers]
+        return [values := _activate(layer(values)) for layer in self.layers]
 
 
 def train_autoencoder(pixels: Tensor, steps: int, reporter: Reporter) -> AutoEncoder:
@@ -53,7 +59,7 @@ def train_autoencoder(pixels: Tensor, steps: int, reporter: Reporter) -> AutoEnc
     network = AutoEncoder(pixels.shape[1])
     network.to(memory_format=torch.channels_last)
     optimizer = torch.optim.Adam(network.parameters(), RATE)
-    # The rate rises for a tenth of the run, or many units would die at once.
+    # The rate rises for a tenth of the run, and then falls.
     rates = LambdaLR(optimizer, lambda step: min(10 * (step + 1), steps - step) / steps)
     with reporter.meter("Training the auto-encoder", steps, "steps") as meter:
         for step in range(steps):

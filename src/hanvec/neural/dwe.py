@@ -13,7 +13,7 @@ from hanvec.characters.tables import Table
 from hanvec.neural.running import CharacterNetwork, in_batches
 
 SIZE, LENGTHS = 28, (3, 6)
-GLYPH_RATE, NGRAM_RATE = 1e-3, 1e-3
+GLYPH_RATE, NGRAM_RATE = 1e-3, 3e-3
 
 
 def stroke_ngrams(

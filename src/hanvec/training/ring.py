@@ -6,7 +6,7 @@ back to its rows when it leaves. So characters cost time for each token, not for
 
 from hanvec.models.table import FROZEN, RowTable
 from hanvec.training.jit import inlined
-from hanvec.training.rows import Weights, compose
+from hanvec.training.rows import Weights, compose, fetch_later_row
 from hanvec.training.simd import Row, Rows, registers, row, splat, width
 from hanvec.training.step import Workspace, make_workspace
 
@@ -48,7 +48,9 @@ def leave(ring: Workspace, slot: int, word: int, table: RowTable, weights: Weigh
     error = registers(width(rows), splat(0))
     for k in range(width(rows)):
         error[k] = row(ring.errors, slot)[k]
-    for index in range(table.starts[word], table.starts[word + 1]):
+    stop = table.starts[word + 1]
+    for index in range(table.starts[word], stop):
+        fetch_later_row(rows, table, index, stop)
         entry = table.entries[index]
         target = row(rows, entry.row + (entry.part == FROZEN) * weights.frozen_shift)
         weight, mask = entry.step, row(weights.masks, entry.part)

@@ -12,6 +12,7 @@ from hanvec.training.jit import inlined
 from hanvec.training.simd import Row, Rows, aligned_rows, prefetch, registers, row, splat, width
 
 _ROWS_AT_ONCE = 4096
+_AHEAD = 12  # of a word's rows are fetched early. All of cw2vec's would overflow the cache
 
 
 class Weights(NamedTuple):
@@ -96,7 +97,9 @@ def unpadded(rows: Rows, dim: int) -> Floats:
 def compose(target: Row, word: int, table: RowTable, rows: Rows) -> None:
     """Set `target` to a word's vector."""
     vector = registers(width(rows), splat(0))
-    for index in range(table.starts[word], table.starts[word + 1]):
+    stop = table.starts[word + 1]
+    for index in range(table.starts[word], stop):
+        fetch_later_row(rows, table, index, stop)
         entry = table.entries[index]
         source, weight = row(rows, entry.row), entry.read
         for k in range(width(rows)):
@@ -113,11 +116,19 @@ def fetch_row(rows: Rows, index: int) -> None:
 
 
 @inlined
+def fetch_later_row(rows: Rows, table: RowTable, index: int, stop: int) -> None:
+    """In a walk over a word's entries, start fetching a row that lies ahead."""
+    if index + _AHEAD < stop:
+        fetch_row(rows, table.entries[index + _AHEAD].row)
+
+
+@inlined
 def fetch_ahead(words: Ids, entering: int, table: RowTable, rows: Rows) -> None:
     """Prefetch for the words about to enter. Each look-up needs the one before, so they overlap."""
     last = len(words) - 1
     prefetch(table.starts, words[min(entering + 6, last)])
     prefetch(table.entries, table.starts[words[min(entering + 4, last)]])
     word = words[min(entering + 2, last)]
-    for index in range(table.starts[word], table.starts[word + 1]):
+    first = table.starts[word]
+    for index in range(first, min(table.starts[word + 1], first + _AHEAD)):
         fetch_row(rows, table.entries[index].row)

@@ -7,7 +7,8 @@ from hanvec.characters.tables import parse_table
 from hanvec.corpus import Vocabulary
 from hanvec.models import cw2vec, fasttext
 from hanvec.models.model import Ngrams
-from hanvec.models.table import Codes, RowTable, share_by_code
+from hanvec.models.ngram_tables import bucket_table, merged_table
+from hanvec.models.table import Codes, RowTable
 from hanvec.text.han import is_han
 from hanvec.training.fitted import Fitted
 from hanvec.training.rows import Inputs
@@ -25,8 +26,13 @@ class _OfNgrams(Recipe):
         self.reporter.say(f"The n-grams have {shortest} to {longest} {symbols}.")
         return shortest, longest
 
-    def keep(self, table: RowTable, ngrams: Ngrams, codes: Codes) -> Inputs:
-        self._ngrams, self._codes, self.keys = ngrams, codes, []
+    def composed(self, vocabulary: Vocabulary) -> list[str]:
+        """Return the words, with an empty string for each that is trained whole."""
+        pairs = zip(vocabulary.words, self.whole, strict=True)
+        return [word if self.model.composes(word) and not whole else "" for word, whole in pairs]
+
+    def keep(self, ngrams: Ngrams, table: RowTable, codes: Codes) -> Inputs:
+        self._ngrams, self._codes = ngrams, codes
         if not codes.row_count:
             self.reporter.say(
                 "The model has no n-gram, so it composes no word. Check --model and --min-n."
@@ -49,10 +55,8 @@ class FastText(_OfNgrams):
         )
         usual = fasttext.HAN_LENGTHS if 2 * han >= letters else fasttext.ALPHABETIC_LENGTHS
         ngrams = Ngrams(*self.choose_lengths(*usual, "characters"), self.settings.buckets)
-        self.model = fasttext.model(ngrams)
-        table = super().tabulate(vocabulary).table
-        buckets = fasttext.buckets_of(list(map(str.encode, self.keys)), ngrams)
-        return self.keep(table, ngrams, share_by_code(table, buckets))
+        words = self.composed(vocabulary)
+        return self.keep(ngrams, *bucket_table(*fasttext.coded_ngrams(words, ngrams), len(words)))
 
 
 class Cw2vec(_OfNgrams):
@@ -60,16 +64,12 @@ class Cw2vec(_OfNgrams):
 
     def tabulate(self, vocabulary: Vocabulary) -> Inputs:
         """Give a row to each set of n-grams that occur in the same words."""
-        from hanvec.models.twins import merged_table  # SciPy loads slowly
-
         Coverage(vocabulary, self.reporter).report_strokes(self.tables)
         lengths = self.choose_lengths(*cw2vec.LENGTHS, "strokes")
         ngrams = Ngrams(*lengths, strokes=cw2vec.stroke_classes(self.tables))
-        pairs = zip(vocabulary.words, self.whole, strict=True)
-        words = [word if self.model.composes(word) and not whole else "" for word, whole in pairs]
+        words = self.composed(vocabulary)
         batches = cw2vec.coded_ngrams(words, parse_table(ngrams.strokes), ngrams)
-        table, codes = merged_table(batches, len(words))
-        return self.keep(table, ngrams, codes)
+        return self.keep(ngrams, *merged_table(batches, len(words)))
 
     def served(self, fitted: Fitted) -> Floats:
         """Return each word's vector."""
