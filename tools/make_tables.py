@@ -33,8 +33,9 @@ FORMS = parse_table("""
     氵㇔㇔㇀ 扌㇐㇚㇀ 忄㇔㇔㇑ 阝㇌㇑ 辶㇔㇋㇏ 犭㇒㇁㇒ 礻㇔㇇㇑㇔ 衤㇔㇇㇑㇒㇔ 刂㇑㇚ 灬㇔㇔㇔㇔
     宀㇔㇔㇇ 冫㇔㇀ 疒㇔㇐㇒㇔㇀ 訁㇔㇐㇐㇐㇑㇕㇐ 釒㇒㇔㇐㇐㇑㇔㇒㇀ 艹㇐㇑㇑ 冖㇔㇇ 罒㇑㇕㇑㇑㇐
     彳㇒㇒㇑ 牜㇒㇐㇑㇀ 夂㇒㇇㇏ 彡㇒㇒㇒ 丷㇔㇒ 爫㇒㇔㇔㇒ 亠㇔㇐ 匚㇐㇗ 彐㇕㇐㇐ 亻㇒㇑ 纟㇜㇜㇀
-    廴㇋㇏ 丿㇒ 丶㇔ 丨㇑ 乚㇟ 乛㇖ 亅㇚ 乀㇏ ㇆㇆ ㇉㇉ 〇㇣
+    廴㇋㇏ 丿㇒ 丶㇔ 丨㇑ 乚㇟ 乛㇖ 亅㇚ 乀㇏ ㇆㇆ ㇉㇉ 〇㇣ 讠㇔㇊ 饣㇒㇇㇙
 """)
+SLACK = 3  # strokes by which regions' forms of a character may differ
 UNKNOWN_PARTS = "□\uf7ee"  # chaizi's stand-ins for what has no code point
 
 
@@ -76,17 +77,28 @@ def chaizi(folder: Path) -> dict[str, str]:
     return splits
 
 
-def unihan() -> tuple[dict[str, str], set[str]]:
+def unihan(text: str) -> tuple[dict[str, str], set[str]]:
     """Return each radical's characters, and the characters that are a radical and no more."""
     listed = (UNICODE / "CJKRadicals.txt").read_text(encoding="utf-8")
     radicals = {n: chr(int(it, 16)) for n, it in re.findall(r"(?m)^(\d+'*);.*; (\w+)$", listed)}
-    text = bz2.decompress((UNICODE / "Unihan_IRGSources.txt.bz2").read_bytes()).decode()
     characters, bare = defaultdict(str), set()
     for code, number, rest in re.findall(r"(?m)^U\+(\w+)\tkRSUnicode\t(\d+'*)\.(-?\d+)", text):
         characters[radicals[number]] += chr(int(code, 16))
         if int(rest) <= 0:
             bare.add(chr(int(code, 16)))
     return characters, bare
+
+
+def stroke_counts(text: str) -> dict[str, int]:
+    """Return Unihan's count for each character."""
+    found = re.findall(r"(?m)^U\+(\w+)\tkTotalStrokes\t(\d+)", text)
+    return {chr(int(code, 16)): int(count) for code, count in found}
+
+
+def without_stray(character: str, split: str, counts: dict[str, int], bare: set[str]) -> str:
+    """Drop a last part that is as large as the whole: a slip, as in 势: 执 力 勢."""
+    is_stray = split[-1] not in bare and counts.get(split[-1], 0) >= counts.get(character, 0)
+    return (split[:-1] if len(split) > 2 and is_stray else split).replace(character, "") or split
 
 
 def write(name: str, table: Table) -> None:
@@ -101,8 +113,14 @@ def main() -> None:
         simplified, licence = cnchar("cnchar-order", "大", Path(scratch))
         traditional, _ = cnchar("cnchar-trad", "愛", Path(scratch))
         splits = chaizi(Path(scratch))
-    radicals, bare = unihan()
-    known = {it: each for it, each in (traditional | simplified).items() if is_han(it)} | FORMS
+    database = bz2.decompress((UNICODE / "Unihan_IRGSources.txt.bz2").read_bytes()).decode()
+    (radicals, bare), counts = unihan(database), stroke_counts(database)
+    splits = {it: without_stray(it, split, counts, bare) for it, split in splits.items()}
+    known = {
+        it: strokes
+        for it, strokes in (traditional | simplified).items()
+        if it in counts and abs(len(strokes) - counts[it]) <= SLACK
+    } | FORMS
     # A radical stays whole, since 木 owes no meaning to 十 and 八. So its strokes are joined here.
     whole = bare & (splits.keys() | known.keys())
     built = {it: strokes for it in whole if (strokes := join_strokes(it, known, splits))}

@@ -15,9 +15,12 @@ from hanvec.errors import InputError, OptionError
         ("河", "㇔㇔㇀㇐㇑㇕㇐㇚", "44112512", "水", "氵可"),
         ("打", "㇐㇚㇀㇐㇚", "12112", "手", "扌丁"),
         ("財", "㇑㇕㇐㇐㇐㇒㇔㇐㇚㇒", "2511134123", "貝", "貝才"),
+        ("讠", "㇔㇊", "45", "讠", "讠"),
+        ("势", "㇐㇚㇀㇒㇈㇔㇆㇒", "12135453", "力", "执力"),
         ("木", "㇐㇑㇒㇏", "1234", "木", "木"),
         ("⽊", "㇐㇑㇒㇏", "1234", "木", "木"),
         ("𠮷", "", "", "口", ""),
+        ("⺮", "", "", "", ""),
     ],
 )
 def test_how_a_character_is_written(topical, character, strokes, classes, radical, components):
@@ -74,6 +77,7 @@ def test_the_command(model, topical):
     [
         "𠮷 土 口\n",
         "𠮷土口",
+        "𠮷\t⿱土口",
         '\ufeff# 字,部件\r\n"𠮷","土 口"\r\n,\r\n',
         "𠮷：土、口\n",
         "𠮷\t士\t口\n𠮷\u3000土\u3000口\n",
@@ -93,7 +97,18 @@ def test_components_that_go_round_in_a_circle_give_no_strokes(tmp_path):
     assert train([["𠮷", "大"]] * 9, model="cw2vec", components=table).character("𠮷").strokes == ""
 
 
-@pytest.mark.parametrize("text", ["河 a\n", "河水 氵\n", "河\n", "河 " + "氵" * 201, "# none\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "河 a\n",
+        "河水 氵\n",
+        "河\n",
+        "字,部件\n",
+        "河\t水 可\t氵 可\n",
+        "河 " + "氵" * 201,
+        "# none\n",
+    ],
+)
 def test_a_bad_table_of_components(tmp_path, text):
     with pytest.raises(InputError, match=r"mine\.txt"):
         train(topical_sentences(9), model="jwe", components=write(tmp_path / "mine.txt", text))

@@ -62,13 +62,22 @@ def test_a_stored_model_has_every_character_and_needs_no_network(tmp_path, model
     printed = run("-c", script, tmp_path, command=[sys.executable]).stdout
     assert list(map(float, printed.split())) == trained["鱷魚"].tolist()
     assert not np.allclose(trained["鱷"], trained["魚"])
-    assert len(set(trained.contents.units.keys.to_list()) & set(Tables().strokes)) > 19_000
+    assert len(set(trained.contents.units.keys.to_list()) & set(Tables().components)) > 20_000
     assert trained.most_similar("货车", topn=1)[0][0] in TOPICS["vehicles"]
 
     own, *characters = trained.parts("火车")
     assert [it.weight for it in characters] == [0.5 if model == "dwe" else 0.25] * 2
     learned = trained.contents.learned.own_rows[trained.index("火车")]
     assert own.vector == pytest.approx(learned, abs=1e-5)
+
+
+@pytest.mark.parametrize("model", GLYPH_MODELS)
+def test_a_character_of_whole_words_or_without_strokes_has_a_row(tmp_path, model):
+    trained = train([*topical_sentences(99), ["鳄鱼", "小猫"]], model=model, whole_words=["鳄鱼"])
+    trained.save(tmp_path)
+    vectors = hanvec.load(tmp_path, limit=2)
+    assert vectors["鱼"] == pytest.approx(trained["鳄鱼"])
+    assert (vectors.character("㐀").strokes, vectors.composed_from("㐀")) == ("", ["㐀"])
 
 
 def by_radical():

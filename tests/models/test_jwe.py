@@ -15,6 +15,7 @@ def test_unseen_words_and_characters_get_vectors(tmp_path, radicals):
     assert vectors.composed_from("货车") == ["货/b", "车/e"]
     for word, topic in {"货车": "vehicles", "狐": "animals", "雾": "weather"}.items():
         assert vectors.most_similar(word, topn=1)[0][0] in TOPICS[topic]
+    assert list(vectors.character("狐").nearest) == ["犬" if radicals else "犭"]
     with pytest.raises(KeyError):
         vectors["鸭"]
 

@@ -123,7 +123,7 @@ def test_the_papers_export_is_the_output_rows():
 
 def test_the_users_strokes_stay_with_the_model(tmp_path):
     corpus = write(tmp_path / "corpus.txt", "大人 大 𠮷 𩸽\n" * 9)
-    table = write(tmp_path / "mine.csv", "\ufeff# mine\r\n𠮷,121251\r\n\r\n小\t1 3 4\r\n")
+    table = write(tmp_path / "mine.csv", "\ufeff# mine\r\n𠮷,6,121251 # rare\r\n\r\n小\t1 3 4\r\n")
     done = run("train", corpus, "-o", tmp_path / "m", "--model", "cw2vec", "--strokes", table)
     assert "known for 3 of 4 characters, or 80.000% of their uses. Add 𩸽" in done.stderr
     table.unlink()
@@ -131,6 +131,7 @@ def test_the_users_strokes_stay_with_the_model(tmp_path):
     assert vectors.composed_from("小") == [
         it.key for it in vectors.parts("大") if it.kind == "unit"
     ]
+    assert vectors.character("𠮷").stroke_classes == "121251"
     assert vectors.info()["training"]["strokes"] == "file"
 
 

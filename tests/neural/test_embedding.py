@@ -19,6 +19,7 @@ def test_a_word_is_its_row_and_the_maximum_of_its_glyphs():
     assert glyphs[3].equal(torch.maximum(glyphs[1], glyphs[2]))
     assert glyphs[6].equal(glyphs[1])
     assert layer(torch.tensor(2)).allclose(vectors[0, 2], atol=1e-6)
+    assert layer.double()(torch.tensor(2)).allclose(vectors[0, 2].double(), atol=1e-5)
 
 
 @pytest.mark.parametrize("ids", [[], [0, 4]])

@@ -18,7 +18,7 @@ from hanvec.training.rows import Frozen, Inputs
 from hanvec.training.sampling import draw_plan, empty_plan
 from hanvec.training.schedule import Schedule
 
-WORDS = ["智能", "能力", "人", "哈哈", "AI", "人工智能", "智力", "力"]
+WORDS = ["智能", "能力", "人", "哈哈哈", "AI", "人工智能", "智力", "力"]
 WHOLE, DIM = np.array([word == "智力" for word in WORDS]), 19
 
 
@@ -46,6 +46,17 @@ def steps(run, chunk):
             yield rate, around, plan.outputs[outputs].tolist(), torch.tensor(plan.labels[outputs])
 
 
+def composed(rows, characters, keys, share):
+    return torch.stack(
+        [
+            row
+            if word in ("AI", "智力")
+            else share * (row + characters[[keys.index(it) for it in word]].mean(dim=0))
+            for word, row in zip(WORDS, rows, strict=False)
+        ]
+    )
+
+
 def logistic_loss(scores, labels):
     return (labels.abs() * softplus(-labels.sign() * scores)).sum()
 
@@ -70,12 +81,8 @@ def test_a_network_gets_the_gradient_of_the_blocks_loss(model, objective, monkey
     run, rows, outputs = start(inputs, model=model, objective=objective, lr=1e-9)
 
     characters = twin(torch.arange(len(keys))) + (model == "glyce") * rows[len(WORDS) :]
-    x = list(rows[: len(WORDS)])
-    for index, word in enumerate(WORDS):
-        if word not in ("AI", "智力"):
-            mean = characters[[keys.index(it) for it in word]].mean(dim=0)
-            x[index] = x[index] + mean if model == "dwe" else (x[index] + mean) / 2
-    x, loss, workers = torch.stack(x), 0, [_Worker(run, 0), _Worker(run, 1)]
+    x = composed(rows, characters, keys, 1 if model == "dwe" else 0.5)
+    loss, workers = 0, [_Worker(run, 0), _Worker(run, 1)]
     for block in run.blocks:
         assert len(block) > 2
         for number, chunk in enumerate(block):
@@ -97,13 +104,36 @@ def test_a_network_gets_the_gradient_of_the_blocks_loss(model, objective, monkey
             np.testing.assert_allclose(ours.grad, theirs.grad, atol=1e-3 * largest, err_msg=name)
 
 
+@pytest.mark.parametrize("thread", [0, 1])
+def test_gwes_features_are_read_and_stay_fixed(thread):
+    table, keys = build_table(MODELS["gwe"], WORDS, WHOLE)
+    features = np.random.default_rng(1).normal(0, 1, (len(keys), DIM)).astype(np.float32)
+    inputs = Inputs(table, len(keys), {}, Frozen(features))
+    run, rows, outputs = start(inputs, model="gwe", lr=1e-9)
+    (chunk,) = run.schedule
+    x = composed(rows, rows[len(WORDS) :] + torch.tensor(features), keys, 0.5)
+    expected = sum(logistic_loss(x[it] @ outputs[to].T, y) for _, it, to, y in steps(run, chunk))
+    assert _Worker(run, thread)(chunk).loss == pytest.approx(expected.item(), rel=1e-4)
+    _Worker(run, thread)(chunk._replace(rates=(0.05, 0.05)))
+    assert (run.weights.inputs["floats"][len(rows) :][: len(keys), :DIM] == features).all()
+
+
+def test_glyces_side_loss_teaches_it_to_name_characters():
+    torch.manual_seed(0)
+    pixels = np.random.default_rng(0).integers(256, size=(9, 2, glyce.SIZE, glyce.SIZE), dtype="u1")
+    network = glyce.GlyphRows(pixels, np.ones(9, bool), 9, DIM)
+    for _ in range(200):
+        network.learn(0 * network.rows(np.arange(9)), 0, 0)
+    scores = network.tianzige.classifier(torch.tensor(network.last_features))
+    assert scores.argmax(dim=1).tolist() == list(range(9))
+
+
 def test_jwe_follows_the_gradient_of_its_three_losses():
     tables = Tables()
     spellers = str, lambda word: "".join(map(tables.components_of, word))
     levels, numbers, count = [build_table(MODELS["jwe"], WORDS, WHOLE)[0]], [], len(WORDS)
     for spell in spellers:
         table, keys = jwe.level(spell, WORDS, WHOLE, count)
-        table.entries["step"] = table.entries["read"]  # no limit on a repeated part
         levels.append(table)
         numbers.append({key: count + place for place, key in enumerate(keys)})
         count += len(keys)

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hanvec.characters.strokes import DIGITS, SHAPES, shapes_of
-from hanvec.characters.tables import MOST_PARTS, Tables
+from hanvec.characters.tables import COMPONENTS, MOST_PARTS, Tables, is_component
 from hanvec.errors import InputError
 from hanvec.text.files import Decoding, read_lines
-from hanvec.text.han import HAN
 
-_SEPARATORS = re.compile(r'[\s,;:"，；：、]+')
-_RADICAL_FORMS = "\u2e80-\u2fdf"  # such as ⺮
+_SEPARATORS = re.compile(r'[\s,;:"，；：、⿰-⿻]+')  # with the signs of layout, as in ⿰氵可
+_HEADING = re.compile("部件|部首|偏旁|[组組构構]件|拆[分字]")  # which could pass for components
+_SEVERAL_SPLITS = re.compile(r"\S \S+\t+\S+ \S")
 
 
 class _Kind(NamedTuple):
@@ -20,10 +20,8 @@ class _Kind(NamedTuple):
     advice: str
 
 
-_STROKES = _Kind(
-    "strokes", DIGITS + SHAPES, "digits from 1 to 5 or shapes: '大 134' or '大 ㇐㇒㇏'"
-)
-_COMPONENTS = _Kind("components", HAN + _RADICAL_FORMS + SHAPES, "characters: '河 氵 可'")
+_STROKES = _Kind("strokes", DIGITS + SHAPES, "digits from 1 to 5, or shapes: '大 134'")
+_COMPONENTS = _Kind("components", COMPONENTS, "characters, of one split only: '河 氵 可'")
 
 
 def read_tables(strokes: Path | None, components: Path | None, decoding: Decoding) -> Tables:
@@ -35,16 +33,16 @@ def read_tables(strokes: Path | None, components: Path | None, decoding: Decodin
 
 
 def _read(path: Path, kind: _Kind, decoding: Decoding) -> str:
-    character = re.compile(f"[{HAN}{_RADICAL_FORMS}]")
-    parts = re.compile(f"[{kind.symbols}]{{1,{MOST_PARTS}}}")
-    lines = []
+    parts, lines = re.compile(f"[{kind.symbols}]{{1,{MOST_PARTS}}}"), []
     for number, line in enumerate(map(str.strip, read_lines(path, decoding)), 1):
-        fields = [field for field in _SEPARATORS.split(line) if field]
-        if not fields or fields[0].startswith("#"):
+        if not (fields := [it for it in _SEPARATORS.split(line.partition("#")[0]) if it]):
             continue
+        if len(fields) == 3 and fields[1] == str(len(fields[2])) != "1":
+            del fields[1]  # a count, as in 大 3 134
         joined = "".join(fields)
         is_word = len(fields) > 1 and len(fields[0]) > 1
-        if is_word or not (character.match(joined) and parts.fullmatch(joined[1:])):
+        is_odd = is_word or _HEADING.search(joined) or _SEVERAL_SPLITS.search(line)
+        if is_odd or not (is_component(joined[0]) and parts.fullmatch(joined[1:])):
             problem = (
                 f"{line!r:.60} is not a Han character and its {kind.name}. Start a heading or a "
                 f"comment with #. After the character, write up to {MOST_PARTS} {kind.advice}."

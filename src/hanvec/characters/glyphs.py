@@ -16,7 +16,7 @@ from hanvec.errors import InputError, OptionError
 from hanvec.settings import StrPath
 from hanvec.text.han import is_han
 
-MOST_FONTS = 16
+MOST_FONTS = 8  # each takes GWE 100 MB
 MOST_ALIKE = 16  # a picture that more characters share is a font's sign for "missing"
 EM = 12 / 13  # of the canvas
 BASELINE = 0.38  # below the middle of a Han character, in ems
@@ -134,5 +134,5 @@ def draw_all(fonts: list[Font], size: int) -> Glyphs:
             raise font.no_glyphs()
     places, channels = np.nonzero(~drawn)
     pixels[places, channels] = pixels[places, drawn.argmax(axis=1)[places]]
-    kept = drawn.any(axis=1)
+    kept = slice(None) if drawn.any(axis=1).all() else drawn.any(axis=1)  # a slice copies nothing
     return Glyphs(code_points[kept], pixels[kept], drawn[kept])

@@ -3,15 +3,25 @@
 A table is text: on each line a character, and then its parts, which are a character each.
 """
 
+import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple, TypeAlias
 
+from hanvec.characters.strokes import SHAPES
+from hanvec.text.han import HAN
+
 Table: TypeAlias = Mapping[str, str]
 
+COMPONENTS = f"{HAN}\u2e80-\u2fdf{SHAPES}"  # as in a regular expression's class
 MOST_PARTS = 200  # strokes or components, in one character
 DEEPEST = 8  # components within components; it also ends a circle
+
+
+def is_component(text: str) -> bool:
+    """Tell whether some text is one Han character, a radical's form such as ⺮, or a stroke."""
+    return re.fullmatch(f"[{COMPONENTS}]", text) is not None
 
 
 def parse_table(text: str) -> dict[str, str]:

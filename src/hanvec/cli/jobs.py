@@ -148,7 +148,7 @@ def convert(
     Args:
         destination: Where to write. A file is compressed if it ends in .gz, .bz2, .xz or .zst.
         to: By default word2vec for .vec and .txt, word2vec-binary for .bin, glove for .glove,
-            and else hanvec. Only hanvec and fasttext keep n-grams.
+            and else hanvec. Unseen words need hanvec or, for a fasttext model, fasttext.
         dtype: For a native folder, float16 halves the size.
         overwrite: Replace vectors at the destination. Nothing else is ever replaced.
     """

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from hanvec.characters.tables import is_component
 from hanvec.errors import OptionError, UnknownWordError
 from hanvec.explorer.projection import project
 from hanvec.settings import StrPath
@@ -98,7 +99,7 @@ def parts(vectors: Vectors, typed: str) -> Data:
 
 def writing(vectors: Vectors, typed: str) -> Data:
     """Describe how a word's characters are written. The word needs no vector."""
-    characters = list(dict.fromkeys(filter(is_han, _term(vectors, typed))))
+    characters = list(dict.fromkeys(filter(is_component, _term(vectors, typed))))
     found = [vectors.character(it, NEAREST_IN_CARD) for it in characters[:MOST_WRITTEN]]
     cards = [
         vars(it) | {"nearest": [[part, list(dict(near))] for part, near in it.nearest.items()]}

@@ -3,12 +3,13 @@
 They share only the outputs, so a word's vector is its own row alone.
 """
 
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
 
 from hanvec.arrays import Flags
-from hanvec.models.model import Model, Unit, shared_units
+from hanvec.models.model import Model, Unit
 from hanvec.models.table import SHARED, RowTable, build_table
 from hanvec.text.han import is_han
 
@@ -26,8 +27,7 @@ def level(
     """Tabulate each word as the sum of what it is spelled with. Return the rows' keys too."""
 
     def units(word: str) -> list[Unit]:
-        keys = list(spell(word))
-        return shared_units(keys, len(keys))
+        return [Unit(key, count, count) for key, count in Counter(spell(word)).items()]
 
     table, keys = build_table(Model(units=units, composes=is_han), words, whole)
     entries = table.entries[table.entries["part"] == SHARED]

@@ -62,4 +62,5 @@ class DualChannel(CharacterNetwork):
         bags = self._bags[characters.numpy()]
         strokes = self.ngrams(torch.from_numpy(bags.indices), torch.from_numpy(bags.indptr))
         glyph = in_batches(self.lenet, self._pixels[characters])
-        return (1 + glyph * self._has_glyph[characters, None]) * strokes
+        self._features = glyph * self._has_glyph[characters, None]
+        return (1 + self._features) * strokes

@@ -49,6 +49,8 @@ class GlyceEmbedding(nn.Module):
             raise OptionError(f"glyph_dim must be a multiple of {_NARROWEST}, not {glyph_dim}.")
         if isinstance(embedding, int):
             embedding = nn.Embedding(count, embedding)
+        if not isinstance(embedding, nn.Embedding):
+            raise OptionError("embedding must be a number or a layer, such as to_torch returns.")
         if not 0 < count <= embedding.num_embeddings:
             raise OptionError(
                 f"There are {count:,} words' ids, and {embedding.num_embeddings:,} rows in the "

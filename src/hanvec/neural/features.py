@@ -15,6 +15,7 @@ from hanvec.settings import Training
 from hanvec.storage.cache import cached
 
 MOST_FEATURES, BATCH = 256, 64
+LOCAL = "local-dir:"  # how timm names a folder
 
 
 def glyph_features(fonts: list[Font], settings: Training, reporter: Reporter) -> Glyphs:
@@ -31,6 +32,8 @@ def glyph_features(fonts: list[Font], settings: Training, reporter: Reporter) ->
             features = _encode(encode, pixels, reporter)
         return glyphs._replace(values=_principal_components(features).numpy())
 
+    if name and name.startswith(LOCAL):  # what a folder holds may change
+        return make()
     return Glyphs._make(cached("features", (name or steps, [it.digest for it in fonts]), make))
 
 

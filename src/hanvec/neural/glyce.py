@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hanvec.arrays import Flags, Floats
+from hanvec.arrays import Flags
 from hanvec.neural.running import CharacterNetwork, in_batches
 
 SIZE, GROUPS = 13, 16
@@ -58,19 +58,13 @@ class GlyphRows(CharacterNetwork):
     def forward(self, characters: Tensor) -> Tensor:
         """Return some characters' rows."""
         features = self.tianzige(self._pixels[characters]) * self._has_glyph[characters, None]
-        self._seen = features, characters
+        self._features, self._characters = features, characters
         return self.projection(features)
 
     def side_loss(self, epoch: int) -> Tensor:
         """Classify a sample of the last glyphs."""
-        features, characters = self._seen
+        features, characters = self._features, self._characters
         sample = torch.randperm(len(characters))[:CLASSIFIED]
         sample = sample[self._has_glyph[characters[sample]]]
         loss = self.tianzige.classification_loss(features[sample], characters[sample])
         return SIDE_WEIGHT * SIDE_DECAY**epoch * loss
-
-    @property
-    def last_features(self) -> Floats:
-        """The CNN's outputs for the characters that were last computed."""
-        features: Floats = self._seen[0].detach().numpy()
-        return features

@@ -1,6 +1,6 @@
 """Running a network on glyphs: in batches, with a seed, and against the kernel's gradient."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
@@ -40,14 +40,15 @@ def drawn(fonts: list[Font], size: int, reporter: Reporter) -> Glyphs:
     return Glyphs._make(cached("pixels", (size, [it.digest for it in fonts]), draw))
 
 
-def images(pixels: Tensor) -> Tensor:
+def images(pixels: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
     """Turn bytes into values from 0 to 1, in the layout that is fastest on a CPU."""
-    return pixels.contiguous(memory_format=torch.channels_last) / 255
+    return pixels.to(dtype, memory_format=torch.channels_last) / 255
 
 
-def in_batches(network: Callable[[Tensor], Tensor], pixels: Tensor) -> Tensor:
+def in_batches(network: nn.Module, pixels: Tensor) -> Tensor:
     """Run a network on any number of glyphs."""
-    return torch.cat([network(images(batch)) for batch in pixels.split(BATCH)])
+    dtype = next(network.parameters()).dtype
+    return torch.cat([network(images(batch, dtype)) for batch in pixels.split(BATCH)])
 
 
 class CharacterNetwork(nn.Module):
@@ -57,6 +58,12 @@ class CharacterNetwork(nn.Module):
         super().__init__()
         self._last: list[Tensor] = []
         self._optimizer: torch.optim.Optimizer | None = None
+
+    @property
+    def last_features(self) -> Floats:
+        """The CNN's outputs in the last call, which `forward` keeps in `_features`."""
+        features: Floats = self._features.detach().numpy()
+        return features
 
     def rates(self) -> dict[nn.Module, float]:
         """Return Adam's first rate for each part."""

@@ -25,7 +25,8 @@ class Character:
         strokes_are_built: They are its components' strokes, joined, and may be out of order.
         components: A character for each.
         nearest: The words nearest to each component, with their cosines. The character itself is
-            among the keys if it is a component of others.
+            among the keys if it is a component of others. With JWE's radicals, the radical takes
+            the place of the components.
     """
 
     character: str

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import numpy as np
 
 from hanvec.arrays import Counts, Floats, Rows, unit_length
+from hanvec.characters.tables import is_component
 from hanvec.errors import InputError, OptionError, UnknownWordError
 from hanvec.reporting import Reporter
 from hanvec.settings import StrPath
-from hanvec.text.han import is_han
 from hanvec.vectors import exports
 from hanvec.vectors.approximate import RECALL, Index, read_index, write_index
 from hanvec.vectors.card import card_text
@@ -112,7 +112,7 @@ class Vectors:
         elif self._units.table.ngrams:
             cause = "the model has none of its n-grams"
         else:
-            cause = "the vocabulary has none of its Han characters"
+            cause = "the model has none of its Han characters"
         raise UnknownWordError(
             f"{word!r:.80} is not in the vocabulary, and {cause}. Try another word."
         )
@@ -279,10 +279,11 @@ class Vectors:
         """
         check_positive("The number of results", topn)
         written = unicodedata.normalize("NFKC", str(character).strip())  # ⽔ is 水
-        if len(written) != 1 or not is_han(written):
+        if not is_component(written):
             raise OptionError(f"{character!r:.60} is not one Han character. Give one, such as 河.")
         found = describe(written, self.contents.tables)
-        vectors = component_vectors(self.contents, found.components + written)
+        radical = found.radical if self.contents.settings.get("radicals") else ""
+        vectors = component_vectors(self.contents, (radical or found.components) + written)
         nearest = self.most_similar_batch(list(vectors.values()), topn)
         return replace(found, nearest=dict(zip(vectors, nearest, strict=True)))
 

@@ -43,9 +43,7 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
     with build_corpus(reader, rules, words.min_count, training.thread_count, reporter) as coded:
         vocabulary = coded.vocabulary
         selection = select_whole_words(model, vocabulary, rules, detect_names=words.detect_names)
-        recipe.settings = replace(training, epochs=training.epochs_for(len(coded.ids)))
-        recipe.whole = selection.whole
-        inputs = recipe.tabulate(vocabulary)
+        inputs = recipe.prepare(coded, selection.whole)
         _report(reporter, coded, selection, inputs.units, recipe.unit_name)
         if rules.tokenizer.dictionary and "raw" not in coded.kinds:
             reporter.say("The user dictionary had no raw text to segment. See --input.")

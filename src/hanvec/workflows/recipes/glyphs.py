@@ -52,8 +52,7 @@ class _OfGlyphs(Recipe):
 
     def choose(self, glyphs: "Glyphs", known: list[str]) -> tuple[np.ndarray, Flags]:
         """Take some characters as the unseen ones. Return all the glyphs, and which exist."""
-        # One that occurs only in whole words is better guessed from those, as in CWE.
-        self.unseen = [it for it in known if it not in self.coverage.uses]
+        self.unseen = sorted({*known, *self.coverage.uses} - set(self.keys))
         _, drawn = glyphs.of(list(self.coverage.uses))
         gaps = zip(self.fonts, (drawn.any(axis=1, keepdims=True) & ~drawn).sum(axis=0), strict=True)
         notes = [f"{font.name} lacks {counted(n, 'glyph')}." for font, n in gaps if n]
@@ -75,7 +74,11 @@ class _OfGlyphs(Recipe):
         return Frozen(network, min(steps, tokens))
 
     def finish(self, contents: Contents, fitted: Fitted) -> Contents:
-        known = np.flatnonzero(self.unseen_rows.any(axis=1))  # DWE may know none of its n-grams
+        for place, character in enumerate(self.unseen):
+            if character in self.coverage.uses:  # in whole words, which say more than its glyph
+                holders = contents.words.holding(character)
+                self.unseen_rows[place] = contents.rows(holders).mean(axis=0)
+        known = np.flatnonzero(self.unseen_rows.any(axis=1))
         rows = np.vstack([fitted.inputs[len(contents.words) :], self.unseen_rows[known]])
         return self.with_units(contents, self.keys + [self.unseen[it] for it in known], rows)
 
@@ -110,7 +113,9 @@ class Gwe(_OfGlyphs):
 
     def described(self) -> dict[str, Any]:
         """Return the settings. timm takes a network's folder too, whose path is not kept."""
-        is_local = (self.settings.image_network or "").startswith("local-dir:")
+        from hanvec.neural.features import LOCAL
+
+        is_local = (self.settings.image_network or "").startswith(LOCAL)
         return super().described() | ({"image_network": "folder"} if is_local else {})
 
 
@@ -148,11 +153,15 @@ class Dwe(_OfGlyphs):
         lengths = self.settings.ngram_lengths(*LENGTHS)
         self.settings = replace(self.settings, min_n=lengths[0], max_n=lengths[1])
         self.coverage.report_strokes(self.tables)
-        pixels, has_glyph = self.choose(drawn(self.fonts, SIZE, self.reporter), list(strokes))
+        glyphs = drawn(self.fonts, SIZE, self.reporter)
+        pixels, has_glyph = self.choose(glyphs, [*strokes, *glyphs.characters])
         ngrams = stroke_ngrams(self.keys, self.unseen, strokes, lengths)
         with seeded(self.settings.seed, self.settings.thread_count):
             network = DualChannel(pixels, has_glyph, ngrams, self.settings.dim)
             frozen = self.jointly(corpus, network)._replace(replaces=True)
             fitted, trained = self.fit_frozen(corpus, inputs, frozen)
             trained[:], self.unseen_rows = np.split(network.all_rows(len(pixels)), [units])
+        features, others = np.split(network.last_features, [units])
+        by_glyph = has_glyph[units:] & ~self.unseen_rows.any(axis=1)  # no n-gram of it was trained
+        self.unseen_rows[by_glyph] = guess_rows(features, trained, others[by_glyph])
         return fitted

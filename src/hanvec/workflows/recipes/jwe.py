@@ -7,7 +7,7 @@ import numpy as np
 from hanvec.arrays import Floats
 from hanvec.corpus import Vocabulary
 from hanvec.models import jwe
-from hanvec.models.cwe import POSITIONS, SINGLE, position_key
+from hanvec.models.cwe import SINGLE, position_key
 from hanvec.storage.strings import StringTable
 from hanvec.training.fitted import Fitted
 from hanvec.training.rows import Inputs
@@ -38,23 +38,25 @@ class Jwe(Recipe):
             return contents
         keys, rows = contents.units.keys.to_list(), np.asarray(contents.units.rows, np.float32)
         components = fitted.inputs[-len(self.keys) :]
-        others, guesses = self._guess([key[0] for key in keys[:: len(POSITIONS)]], rows, components)
+        others, guesses = self._guess(keys, rows, components)
         keys += [*(position_key(it, SINGLE) for it in others), *map(jwe.component_key, self.keys)]
         rows = np.vstack([rows, guesses, components])
         return replace(
             contents, units=contents.units._replace(keys=StringTable.of(keys), rows=rows)
         )
 
-    def _guess(self, seen: list[str], rows: Floats, components: Floats) -> tuple[list[str], Floats]:
+    def _guess(self, keys: list[str], rows: Floats, components: Floats) -> tuple[list[str], Floats]:
         """Regress the characters' rows on the means of their components'."""
         numbers = {component: number for number, component in enumerate(self.keys)}
-        characters = list(dict.fromkeys([*seen, *self.tables.components]))
+        seen, owners = np.unique([key[0] for key in keys], return_inverse=True)
+        characters = list(dict.fromkeys([*seen.tolist(), *self.tables.components]))
         features = np.zeros((len(characters), components.shape[1]), np.float32)
         for place, character in enumerate(characters):
             if known := [numbers[it] for it in self._spell(character) if it in numbers]:
                 features[place] = components[known].sum(axis=0) / len(known)
         others = len(seen) + np.flatnonzero(features[len(seen) :].any(axis=1))
-        means = rows.reshape(len(seen), len(POSITIONS), -1).mean(axis=1)
+        means = np.zeros_like(features[: len(seen)])  # of each character's positions
+        np.add.at(means, owners, rows / np.bincount(owners)[owners, None])
         guesses = guess_rows(features[: len(seen)], means, features[others])
         return [characters[it] for it in others], guesses
 

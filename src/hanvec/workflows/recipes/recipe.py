@@ -31,7 +31,6 @@ class Recipe:
     """
 
     unit_name = "character"
-    whole: Flags
 
     def __init__(
         self, settings: Training, tokenizer: Tokenizer, encoding: str, reporter: Reporter
@@ -48,6 +47,12 @@ class Recipe:
     def is_added(self) -> bool:
         """Whether a word is its own row plus its units' mean, rather than the mean of those two."""
         return self.settings.composition == "concat"
+
+    def prepare(self, corpus: Corpus, whole: Flags) -> Inputs:
+        """Settle what depends on the corpus, and return what is to be trained."""
+        self.settings = replace(self.settings, epochs=self.settings.epochs_for(len(corpus.ids)))
+        self.whole = whole
+        return self.tabulate(corpus.vocabulary)
 
     def tabulate(self, vocabulary: Vocabulary) -> Inputs:
         """Write each word as a list of rows."""
