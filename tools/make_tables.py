@@ -98,7 +98,8 @@ def stroke_counts(text: str) -> dict[str, int]:
 def without_stray(character: str, split: str, counts: dict[str, int], bare: set[str]) -> str:
     """Drop a last part that is as large as the whole: a slip, as in 势: 执 力 勢."""
     is_stray = split[-1] not in bare and counts.get(split[-1], 0) >= counts.get(character, 0)
-    return (split[:-1] if len(split) > 2 and is_stray else split).replace(character, "") or split
+    split = split[:-1] if len(split) > 2 and is_stray else split
+    return split.replace(character, "") if len(split) > 2 else split
 
 
 def write(name: str, table: Table) -> None:
