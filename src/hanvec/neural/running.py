@@ -12,6 +12,7 @@ from hanvec.reporting import Reporter
 from hanvec.storage.cache import cached
 
 BATCH = 256  # glyphs whose activations fit in the cache
+ROUND_TO = 64  # PyTorch keeps memory for each size of batch that it meets, so there are few
 
 
 @contextmanager
@@ -48,7 +49,8 @@ def images(pixels: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
 def in_batches(network: nn.Module, pixels: Tensor) -> Tensor:
     """Run a network on any number of glyphs."""
     dtype = next(network.parameters()).dtype
-    return torch.cat([network(images(batch, dtype)) for batch in pixels.split(BATCH)])
+    padded = torch.cat([pixels, pixels.new_zeros(-len(pixels) % ROUND_TO, *pixels.shape[1:])])
+    return torch.cat([network(images(it, dtype)) for it in padded.split(BATCH)])[: len(pixels)]
 
 
 class CharacterNetwork(nn.Module):
