@@ -5,17 +5,21 @@ else
 PYTHON ?= python3
 BIN := .venv/bin
 endif
+PYTEST := "$(BIN)/python" -m pytest -n auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test test-all lint format
 
 demo: .venv/installed-demo
 	"$(BIN)/hanvec" demo
 
+# Idle PyTorch threads would spin, and starve the other workers.
+test test-all: export OMP_WAIT_POLICY := PASSIVE
+
 test: lint
-	"$(BIN)/python" -m pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-all: lint
-	"$(BIN)/python" -m pytest
+	$(PYTEST)
 
 lint: .venv/installed-test
 	"$(BIN)/ruff" check

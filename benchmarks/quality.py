@@ -1,4 +1,4 @@
-"""Score each model at the speed benchmark's settings, as a mean over seeds."""
+"""Score models as a mean over seeds: the default as it comes, and others at the shared settings."""
 
 import argparse
 import statistics
@@ -10,6 +10,7 @@ import hanvec
 from hanvec.datasets import BENCHMARKS
 
 CASES = {
+    "default": {},
     "word-skipgram": {"model": "word", "objective": "skipgram"},
     "word-skipgram-0.025": {"model": "word", "objective": "skipgram", "lr": 0.025},
     "word-cbow": {"model": "word", "objective": "cbow"},
@@ -33,7 +34,8 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
     arguments = parser.parse_args()
     for case in arguments.cases:
-        options, runs = SETTINGS | CASES[case] | {"threads": THREADS}, []
+        options = (SETTINGS | CASES[case] if CASES[case] else {}) | {"threads": THREADS}
+        runs = []
         for seed in arguments.seeds:
             runs.append(scores(hanvec.train(arguments.corpus, quiet=True, seed=seed, **options)))
             record("quality", {"case": case, "seed": seed} | runs[-1])

@@ -42,13 +42,15 @@ FastText(
 """,
 }
 Options = dict[str, Any]
-# For each run of the peers: its options, and how each run of hanvec beside it differs.
+# For each run of the peers: its options, and how each run of hanvec beside it differs. A run
+# that names no model takes none of them.
 CASES: dict[str, tuple[Options, list[Options]]] = {
     "cbow": ({"objective": "cbow"}, [{"model": "cwe+p"}, {"model": "cwe+l"}]),
     "skipgram": (
         {"objective": "skipgram"},
         [{"model": "cwe+p"}, {"model": "word", "objective": "glove"}],
     ),
+    "default": ({"objective": "skipgram"}, [{}]),
     "models": (
         {"objective": "skipgram"},
         [
@@ -93,9 +95,9 @@ def compare(case: str, arguments: argparse.Namespace, scratch: Path) -> None:
     for variant in variants:
         passes = epochs * (GLOVE_EPOCHS if variant.get("objective") == "glove" else 1)
         train = [*HANVEC, "train", "-q", "-o", scratch / "model", "--overwrite"]
-        train += flags(options | variant | {"epochs": passes})
+        train += flags(options | variant | {"epochs": passes} if variant else {"threads": THREADS})
         measure([*train, warm])
-        commands[" ".join(variant.values())] = [*train, corpus]
+        commands[" ".join(variant.values()) or "default"] = [*train, corpus]
     ours = [system for system in commands if system not in peers]
     facts = {"corpus": corpus.name, "case": case, "epochs": epochs}
     seconds: dict[str, list[float]] = {system: [] for system in commands}

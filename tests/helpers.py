@@ -27,6 +27,7 @@ TOPICS = {
 
 def train(corpus, **options):
     defaults = {"dim": 16, "min_count": 1, "threads": 1, "epochs": 2, "quiet": True}
+    defaults["model"] = "cwe+p"  # whose vectors are plain sums of rows
     if options.get("model") in GLYPH_MODELS and "image_network" not in options:
         defaults["network_steps"] = NETWORK_STEPS
     return hanvec.train(corpus, **defaults | options)

@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from difflib import get_close_matches
 from numbers import Integral, Real
 from os import PathLike
@@ -14,6 +14,7 @@ from typing import (
     Any,
     Literal,
     NamedTuple,
+    Self,
     TypeAlias,
     get_args,
     get_origin,
@@ -29,9 +30,10 @@ else:
 
 FileFormat: TypeAlias = Literal["word2vec", "word2vec-binary", "glove", "fasttext"]
 
-Objective: TypeAlias = Literal["skipgram", "cbow", "glove"]
+Objective: TypeAlias = Literal["skipgram", "cbow", "mixed", "glove"]
 
 MANIFEST = "hanvec.json"  # the file that marks a folder as a model
+MIN_COUNT = 5  # word2vec's
 FROM_CORPUS = "corpus"  # in place of a file of pre-trained characters
 
 
@@ -43,7 +45,8 @@ class Between(NamedTuple):
 
 
 Dim = Annotated[int, Between(1, 4096)]
-MinCount = Annotated[int, Between(1, 10**12)]
+COUNTS, WINDOWS = Between(1, 10**12), Between(1, 1000)
+NEGATIVES, SHARES, RATES = Between(0, 200), Between(0, 1), Between(1e-9, 10**6)
 Epochs = Annotated[int | None, Between(1, 10**6)]
 Threads = Annotated[int | None, Between(1, 1024)]
 Seed = Annotated[int, Between(0, 2**64 - 1)]
@@ -154,7 +157,8 @@ class Words(_Options):
     """How text becomes a vocabulary.
 
     Attributes:
-        min_count: Leave out words that occur fewer times than this.
+        min_count: Leave out words that occur fewer times than this. By default 5, and for the
+            hanvec model 2 in a corpus under ten million tokens.
         keep_words: A file of words to keep even below the minimum count.
         stop_words: A file of words to leave out.
         drop_punctuation: Leave out tokens that are all punctuation.
@@ -164,10 +168,11 @@ class Words(_Options):
         fold_traditional: Read traditional characters as simplified.
         whole_words: A file of words to train without their characters, such as loanwords, or
             cwe-whole-words for the CWE authors' list.
-        detect_names: Also train names as whole words, by the corpus's tags or the segmenter's.
+        detect_names: Find names, by the corpus's tags or the segmenter's, and let them owe less
+            to their characters or, in the cwe and glyph models, nothing.
     """
 
-    min_count: MinCount = 5
+    min_count: Annotated[int | None, COUNTS] = None
     keep_words: WordList = ()
     stop_words: WordList = ()
     drop_punctuation: bool = False
@@ -184,21 +189,24 @@ class Training(_Options):
     """How a vocabulary becomes vectors.
 
     Attributes:
-        model: What a word is made of: word (itself) or cwe (and its characters). A character has
+        model: What a word is made of. hanvec weighs a word, its characters and its contexts, and
+            needs no tuning. word has the word alone, and cwe its characters too. A character has
             several prototypes in cwe+p (by position), cwe+l (by context), cwe+lp (by both) and
             cwe+n (by context, as many as it needs). fasttext has n-grams of characters, cw2vec
             n-grams of strokes, and jwe components. gwe and glyce add glyphs to cwe, and dwe has
             strokes and glyphs.
-        objective: Predict a word from each neighbour or from their mean, or fit the counts of
-            pairs. By default skipgram, and for jwe cbow.
+        objective: Predict a word from each neighbour, from their mean or in both ways, or fit the
+            counts of pairs. By default mixed for hanvec, cbow for jwe, and else skipgram.
         dim: The length of a vector.
-        window: The most neighbours on each side of a word.
-        negative: Noise words drawn for each prediction. Give 0 for --hs alone.
+        window: The most neighbours on each side of a word. By default 7 for hanvec, and else 5.
+        negative: Noise words drawn for each prediction. By default 11 for hanvec, and else 5. Give
+            0 for --hs alone.
         hs: Also predict by hierarchical softmax.
-        sample: Thin out words that are more frequent than this; 0 keeps every token.
-        epochs: Passes over the corpus. By default 5, or more, up to 15, for a corpus under a
-            million tokens; for GloVe, 15.
-        lr: The starting learning rate.
+        sample: Thin out words that are more frequent than this; 0 keeps every token. By default
+            0.001, which hanvec lowers as the corpus grows, to 0.00001.
+        epochs: Passes over the corpus. By default, hanvec takes 24 up to a million tokens and 10 at
+            30 million. Other models take 5, or up to 15 under a million tokens, and GloVe 15.
+        lr: The starting learning rate. By default 0.03 for hanvec, and else 0.05.
         threads: By default, as many as the CPUs that this process may use.
         seed: With one thread, the same seed gives the same vectors, bit for bit.
         composition: Add a word's row to the mean of its characters', or give each half of --dim.
@@ -226,15 +234,15 @@ class Training(_Options):
         memory: The megabytes that GloVe's counting may use. The rest goes to temporary files.
     """
 
-    model: str = "cwe+p"
+    model: str = "hanvec"
     objective: Objective | None = None
     dim: Dim = 200
-    window: Annotated[int, Between(1, 1000)] = 5
-    negative: Annotated[int, Between(0, 200)] = 5
+    window: Annotated[int | None, WINDOWS] = None
+    negative: Annotated[int | None, NEGATIVES] = None
     hs: bool = False
-    sample: Annotated[float, Between(0, 1)] = 1e-3
+    sample: Annotated[float | None, SHARES] = None
     epochs: Epochs = None
-    lr: Annotated[float, Between(1e-9, 10**6)] = 0.05
+    lr: Annotated[float | None, RATES] = None
     threads: Threads = None
     seed: Seed = 1
     composition: Literal["add", "concat"] = "add"
@@ -283,6 +291,21 @@ class Training(_Options):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Settled(Training):
+    """The options of a run, with none left open that a kernel needs. Defaults are word2vec's."""
+
+    window: Annotated[int, WINDOWS] = 5
+    negative: Annotated[int, NEGATIVES] = 5
+    sample: Annotated[float, SHARES] = 1e-3
+    lr: Annotated[float, RATES] = 0.05
+
+    @classmethod
+    def of(cls, given: Training, **defaults: Any) -> Self:
+        """Fill in what the user left open, from a model's own defaults first."""
+        return cls(**defaults | {name: it for name, it in asdict(given).items() if it is not None})
+
+
+@dataclass(frozen=True, kw_only=True)
 class Experiment(_Options):
     """What may differ from the CWE paper's set-up, when it is reproduced.
 
@@ -295,7 +318,7 @@ class Experiment(_Options):
     """
 
     dim: Dim = 200
-    min_count: MinCount = 5
+    min_count: Annotated[int, COUNTS] = MIN_COUNT
     epochs: Epochs = None
     threads: Threads = None
     seed: Seed = 1

@@ -31,7 +31,7 @@ def test_the_ids_spell_the_corpus_less_what_is_left_out(sentences, min_count):
     reading = Reading(input="segmented")
     reader = CorpusReader([" \t".join(sentence) + " " for sentence in sentences], reading)
     with build_corpus(
-        reader, read_rules(Words(), reading), min_count, 2, Reporter(quiet=True)
+        reader, read_rules(Words(), reading), lambda tokens: min_count, 2, Reporter(quiet=True)
     ) as corpus:
         vocabulary = corpus.vocabulary
         spelt = [None if word == BREAK else vocabulary.words[word] for word in corpus.ids]

@@ -13,6 +13,7 @@ from hanvec.models import MODELS
 COLUMNS = {
     "Skip-gram": {"objective": "skipgram"},
     "CBOW": {"objective": "cbow"},
+    "Mixed": {"objective": "mixed"},
     "`--hs`": {"hs": True},
     "GloVe": {"objective": "glove"},
     "`--composition concat`": {"composition": "concat"},

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from hanvec.models import MODELS
 from hanvec.models.table import build_table
-from hanvec.settings import Training
+from hanvec.settings import Settled
 from hanvec.training import clusters
 from hanvec.training.huffman import no_paths
 from hanvec.training.rows import Inputs, initial_weights
@@ -22,7 +22,7 @@ DIM, WAITING = 19, 2
 
 class Case:
     def __init__(self, ids, model="cwe+l", window=2, count=3, threshold=0.3, seed=0):
-        settings = Training(
+        settings = Settled(
             dim=DIM, window=window, clusters=count, cluster_threshold=threshold, seed=seed
         )
         self.table, keys = build_table(MODELS[model], WORDS, np.zeros(len(WORDS), bool), count)

@@ -12,7 +12,7 @@ from hanvec.corpus import BREAK, Corpus, Vocabulary
 from hanvec.models import MODELS, jwe
 from hanvec.models.table import build_table
 from hanvec.neural import dwe, glyce
-from hanvec.settings import Training
+from hanvec.settings import Settled
 from hanvec.training.prediction import _Run, _Worker
 from hanvec.training.rows import Frozen, Inputs
 from hanvec.training.sampling import draw_plan, empty_plan
@@ -27,7 +27,7 @@ def start(inputs, **options):
     random = np.random.default_rng(0)
     ids = random.integers(BREAK, len(WORDS), 600).astype(np.int32)
     corpus = Corpus(Vocabulary(WORDS, np.bincount(ids[ids >= 0]), WHOLE, WHOLE), ids, [], 600, 1)
-    settings = Training(dim=DIM, window=2, sample=0, epochs=1, threads=2, **options)
+    settings = Settled(dim=DIM, window=2, sample=0, epochs=1, threads=2, **options)
     run = _Run(corpus, inputs, settings)
     learned = run.weights.inputs[: len(WORDS) + inputs.units], run.weights.outputs
     for rows in learned:
@@ -161,7 +161,7 @@ def test_jwe_follows_the_gradient_of_its_three_losses():
 
 @pytest.mark.parametrize("length", [100, 777, 30_000, 30_000_000])
 def test_blocks_hold_the_whole_schedule_in_order(length):
-    schedule = Schedule.of(Training(epochs=5), length, length, 7200).for_blocks(500)
+    schedule = Schedule.of(Settled(epochs=5), length, length, 7200).for_blocks(500)
     blocks = list(schedule.blocks(500))
     assert len(blocks) == 500
     assert all(blocks)

@@ -14,7 +14,7 @@ from hanvec.corpus import BREAK, Corpus, Vocabulary
 from hanvec.models import MODELS
 from hanvec.models.table import build_table
 from hanvec.reporting import Reporter
-from hanvec.settings import Training
+from hanvec.settings import Settled
 from hanvec.training.cooccurrence import CELL, count_cells
 from hanvec.training.glove import PIECE, start, train_cells
 from hanvec.training.rows import Inputs
@@ -25,7 +25,7 @@ WORDS = ["智能", "能力", "人", "哈哈哈", "AI", "人工智能", "智力",
 def counting(ids, words, **options):
     vocabulary = Vocabulary([""] * words, *np.zeros((3, words), np.int64))
     corpus = Corpus(vocabulary, np.asarray(ids, np.int32), [], len(ids), 0)
-    return count_cells(corpus, Training(objective="glove", **options), Reporter(quiet=True))
+    return count_cells(corpus, Settled(objective="glove", **options), Reporter(quiet=True))
 
 
 def cells_of(*arguments, **options):
@@ -67,7 +67,7 @@ class Case:
         self.split = dim // 2 if composition == "concat" else 0
         whole = np.zeros(len(WORDS), bool)
         self.table, keys = build_table(MODELS[model], WORDS, whole, concatenate=bool(self.split))
-        settings = Training(dim=dim, composition=composition)
+        settings = Settled(dim=dim, composition=composition)
         self.weights, self.adagrad = start(Inputs(self.table, len(keys), {}), settings)
         for rows in self.weights[:2]:
             rows["floats"] *= scale * dim

@@ -87,7 +87,7 @@ class Case:
     def neighbours(self, centre):
         return [position for position in range(*self.plan.spans[centre]) if position != centre]
 
-    def train(self, cbow, rates):
+    def train(self, cbow, rates, singles=0, gain=1.0):
         ring = make_ring(self.window, self.dim, self.outputs)
         return train_plan(
             self.plan,
@@ -95,7 +95,7 @@ class Case:
             self.table,
             self.weights,
             ring,
-            Window(self.window, self.delay, cbow),
+            Window(self.window, self.delay, cbow, singles, gain),
             rates,
         )
 
@@ -138,7 +138,7 @@ def test_one_step_is_the_gradient(cbow, negative, hs, model):
         np.testing.assert_allclose((matrix - after) / rate, slopes, atol=5e-5)
 
 
-def numpy_ring(case, cbow, rates):
+def numpy_ring(case, cbow, rates, singles=0, gain=1.0):
     """The kernel's rule, plainly: compose on entering the window, and update on leaving it."""
     (inputs, outputs), vectors, errors, loss = case.copies(), {}, {}, 0.0
     most = 2 * case.window if cbow else case.delay  # neighbours in one step
@@ -160,20 +160,23 @@ def numpy_ring(case, cbow, rates):
         for neighbours in [around[i : i + most] for i in range(0, len(around), most)]:
             rows, labels = case.targets(at)
             x = np.array([vectors[position] for position in neighbours])
-            x = x.mean(axis=0, keepdims=True) if cbow else x
+            alone = [(at + i) % len(x) for i in range(min(singles, len(x)))]
+            x = np.vstack([gain * x.mean(axis=0), x[alone]]) if cbow else x
             scores, rate = x @ outputs[rows].T, np.interp(at, [0, case.length], rates)
             g = rate * np.abs(labels) * ((labels > 0) - 1 / (1 + np.exp(-scores)))
             g[np.sign(labels) * scores >= 6] = 0
             loss += logistic_loss(scores, labels)
             for i, position in enumerate(neighbours):
                 errors[position] += g[0 if cbow else i] @ outputs[rows]
+            for i, place in enumerate(alone):
+                errors[neighbours[place]] += g[1 + i] @ outputs[rows]
             np.add.at(outputs, rows, g.T @ x)
     return inputs, outputs, loss
 
 
-def assert_matches_ring(case, cbow):
-    *expected, loss = numpy_ring(case, cbow, (0.03, 0.01))
-    assert case.train(cbow, (0.03, 0.01))[0] == pytest.approx(loss, rel=1e-4)
+def assert_matches_ring(case, cbow, *mixed):
+    *expected, loss = numpy_ring(case, cbow, (0.03, 0.01), *mixed)
+    assert case.train(cbow, (0.03, 0.01), *mixed)[0] == pytest.approx(loss, rel=1e-4)
     for actual, wanted, rows in zip(case.matrices(), expected, case.weights[:2], strict=True):
         np.testing.assert_allclose(actual, wanted, atol=1e-4)
         assert not rows["floats"][:, case.dim :].any(), "padding must stay zero"
@@ -188,6 +191,13 @@ def assert_matches_ring(case, cbow):
 def test_a_sentence_matches_a_numpy_ring(options, cbow, scale):
     ids = [0, 1, 2, 3, 4, 5, 6, 7, 0, 0, 3, 3, 5, 1, 2, 7, 6, 4, 1, 0]
     assert_matches_ring(Case(ids, dim=200, window=5, scale=scale, **options), cbow)
+
+
+@pytest.mark.parametrize("window", [1, 3, 7])
+@pytest.mark.parametrize("options", [{"negative": 11}, {"hs": True, "negative": 0}])
+def test_mixed_steps_match_a_numpy_ring(options, window):
+    ids = [0, 1, 2, 3, 4, 5, 6, 7, 0, 0, 3, 3, 5, 1, 2, 7, 6, 4, -1, 1, 0]
+    assert_matches_ring(Case(ids, window=window, scale=0.5, **options), True, 2, 3.0)
 
 
 @given(
@@ -251,6 +261,6 @@ def test_the_kernels_stay_inside_their_arrays(at_end):
         draw_plan(fence(ids, at_end), 0, length, 9, *rules, plan)
         ring = fence(make_ring(window, case.dim, case.outputs), at_end)
         trained = train_plan(
-            plan, length, table, weights, ring, Window(window, 10, cbow), (0.02, 0.01)
+            plan, length, table, weights, ring, Window(window, 10, cbow, 2), (0.02, 0.01)
         )
-        assert trained == plain.train(cbow, (0.02, 0.01))
+        assert trained == plain.train(cbow, (0.02, 0.01), 2)

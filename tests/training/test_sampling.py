@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from hanvec.corpus import BREAK
-from hanvec.settings import Training
+from hanvec.settings import Settled
 from hanvec.training.huffman import huffman_paths, no_paths
 from hanvec.training.sampling import draw_plan, empty_plan, make_sampler, most_outputs
 from hanvec.training.schedule import Schedule
@@ -106,7 +106,7 @@ def test_each_epoch_and_chunk_has_its_own_noise():
 
 def test_chunks_cover_each_epoch_once_past_32_bits():
     length = 2**31 + 12_345
-    chunks = list(Schedule.of(Training(epochs=2, lr=0.1), length, length, 7200))
+    chunks = list(Schedule.of(Settled(epochs=2, lr=0.1), length, length, 7200))
     for epoch in (0, 1):
         ranges = sorted((chunk.start, chunk.stop) for chunk in chunks if chunk.epoch == epoch)
         assert [start for start, _ in ranges] + [length] == [0] + [stop for _, stop in ranges]
@@ -117,5 +117,5 @@ def test_chunks_cover_each_epoch_once_past_32_bits():
 
 
 def test_chunks_do_not_depend_on_threads():
-    one, many = (list(Schedule.of(Training(threads=n), 100_000, 100_000, 7200)) for n in (1, 8))
+    one, many = (list(Schedule.of(Settled(threads=n), 100_000, 100_000, 7200)) for n in (1, 8))
     assert one == many

@@ -29,7 +29,7 @@ def test_words_of_a_topic_end_up_together(model, objective, threads):
         for word in words:
             assert {near for near, _ in vectors.most_similar(word, topn=5)} == set(words) - {word}
     first, last = vectors.info()["losses"]
-    assert last < first < 6 * math.log(2)
+    assert last < first < (1 + vectors.info()["training"]["negative"]) * math.log(2)
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -80,14 +80,14 @@ def test_threads_share_what_they_learn_at_the_top_of_the_tree():
 def test_the_defaults():
     facts = hanvec.train(DATA / "corpus_plain.txt", quiet=True).info()
     assert (facts["model"], facts["training"]["objective"], facts["dim"]) == (
-        "cwe+p",
-        "skipgram",
+        "hanvec",
+        "mixed",
         200,
     )
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"objective": "cbow"}, {"objective": "glove"}, {"model": "cwe+n", "hs": True}]
+    "options", [{}, {"model": "hanvec"}, {"objective": "glove"}, {"model": "cwe+n", "hs": True}]
 )
 def test_one_thread_and_a_seed_repeat_bit_for_bit(options):
     first, again, other = (
@@ -111,8 +111,8 @@ def test_every_word_is_trained(name):
     assert np.abs(moved.matrix - still.matrix).max(axis=1).min() > 1e-5
 
 
-@pytest.mark.parametrize("objective", ["skipgram", "cbow"])
-@pytest.mark.parametrize("model", ["cwe", "cwe+p", "cwe+l"])
+@pytest.mark.parametrize("objective", ["skipgram", "cbow", "mixed"])
+@pytest.mark.parametrize("model", ["hanvec", "cwe", "cwe+p", "cwe+l"])
 @pytest.mark.parametrize(
     "laughter", [["哈"] * 2000, ["哈哈哈"] * 2000, ["哈" * n for n in range(1, 300)]]
 )
@@ -132,6 +132,11 @@ def news():
 def test_a_block_of_spam_does_not_derail_a_run(news, objective):
     spam = ["哈哈/o " * 200] * 100 + ["=/w " * 80] * 2000
     assert train(news + spam, objective=objective, dim=200).info()["losses"][-1] < 3
+
+
+def test_spam_does_not_derail_the_default_model(news):
+    spam = ["哈哈/o " * 200] * 100 + ["=/w " * 80] * 2000
+    assert hanvec.train(news + spam, quiet=True).info()["losses"][-1] < 3
 
 
 def test_a_wide_window_learns_as_well_as_a_narrow_one(news):
@@ -207,7 +212,7 @@ def test_glove_diverges_with_advice_but_not_on_pairs_that_occur_once():
         ({"lr": 0}, "--lr"),
         ({"threads": 0}, "--threads"),
         ({"seed": -1}, "--seed"),
-        ({"model": "bert"}, "--model must be one of word, cwe, cwe+p"),
+        ({"model": "bert"}, "--model must be one of hanvec, word, cwe, cwe+p"),
         ({"objective": "sg"}, "--objective must be one of skipgram, cbow"),
         ({"input": "words"}, "--input"),
         ({"encoding": "klingon"}, "--encoding 'klingon' is not a text encoding"),

@@ -2,11 +2,13 @@
 
 import json
 import sys
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hanvec.reporting import counted
+from hanvec.vectors.composition import Composition
 from hanvec.vectors.parts import Explanation, Part
 from hanvec.vectors.prototypes import Prototype, Token
 from hanvec.vectors.vectors import Neighbours, Vectors
@@ -171,6 +173,17 @@ def aligned(rows: list[list[str]], right: list[bool]) -> str:
         return room + cell if is_right else cell + room
 
     return "\n".join("  ".join(map(padded, row, widths, right)).rstrip() for row in rows)
+
+
+def show_compositions(compositions: list[Composition], *, as_json: bool) -> None:
+    """Print each word's compositionality, and its characters' weights and affinities."""
+    if as_json:
+        return print_json(list(map(asdict, compositions)))
+    rows = [["word", "compositionality", "own weight", "characters: weight (affinity)"]]
+    for it in compositions:
+        roles = (f"{c.character} {c.weight:.2f} ({c.affinity:.2f})" for c in it.characters)
+        rows += [[it.word, f"{it.compositionality:.2f}", f"{it.own_weight:.2f}", "  ".join(roles)]]
+    return print(aligned(rows, right=[False, True, True, False]))
 
 
 def show_prototypes(prototypes: list[Prototype], *, as_json: bool) -> None:

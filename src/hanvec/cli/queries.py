@@ -121,6 +121,22 @@ def explain(
     output.show_explanation(open_model(model, opening).explain(a, b), as_json=json)
 
 
+@app.command(sort_key=5)
+def composition(
+    model: Model,
+    /,
+    *word: Annotated[str, Parameter(required=True)],
+    json: Json = False,
+    opening: Opened = AS_IT_IS,
+) -> None:
+    """Weigh each word's characters, and say how well they tell its meaning.
+
+    Args:
+        word: For example 火车站 or 沙发.
+    """
+    output.show_compositions(list(map(open_model(model, opening).composition, word)), as_json=json)
+
+
 @app.command(sort_key=6)
 def prototypes(
     model: Model,

@@ -3,7 +3,7 @@
 Folding, tags and word lists are applied to each distinct token, not to each occurrence.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -26,9 +26,16 @@ _BLOCK = 2**20
 
 @contextmanager
 def build_corpus(
-    reader: CorpusReader, rules: WordRules, min_count: int, threads: int, reporter: Reporter
+    reader: CorpusReader,
+    rules: WordRules,
+    min_count: Callable[[int], int],
+    threads: int,
+    reporter: Reporter,
 ) -> Iterator[Corpus]:
-    """Read a corpus once, into a temporary file that takes 4 bytes for each token."""
+    """Read a corpus once, into a temporary file that takes 4 bytes for each token.
+
+    `min_count` is given the number of tokens.
+    """
     with scratch_file() as file:
         with reporter.meter("Reading") as meter:
             table = number_tokens(reader, rules.tokenizer, threads, file, meter)
@@ -38,7 +45,7 @@ def build_corpus(
         kinds, tokens = sorted(table.kinds), table.kinds.total()
         everything, word_of = _merge_variants(table, rules.tokenizer)
         _report_lists(everything, rules, reporter)
-        vocabulary, id_of = _choose_words(everything, rules, min_count, reader.name)
+        vocabulary, id_of = _choose_words(everything, rules, min_count(tokens), reader.name)
         word_of = id_of[word_of]
         del table, everything
         pa.default_memory_pool().release_unused()

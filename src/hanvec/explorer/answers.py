@@ -12,6 +12,7 @@ from hanvec.explorer.projection import project
 from hanvec.settings import StrPath
 from hanvec.text.han import is_han
 from hanvec.vectors import Vectors
+from hanvec.vectors.composition import character_of
 from hanvec.vectors.parts import Part
 
 Data: TypeAlias = dict[str, Any]
@@ -86,7 +87,7 @@ def parts(vectors: Vectors, typed: str) -> Data:
     elif vectors.contents.has_units:
         # From the folded word, since 臺 may have been trained as 台.
         spelled = term if term in vectors else vectors.contents.tokenizer.fold(term)
-        characters = list(dict.fromkeys([*filter(is_han, spelled), *map(_character, units)]))
+        characters = list(dict.fromkeys([*filter(is_han, spelled), *map(character_of, units)]))
         cards = [_character_card(vectors, it, units) for it in characters[:MOST_CARDS]]
         kind, total = "characters", len(characters)
     return {
@@ -108,12 +109,8 @@ def writing(vectors: Vectors, typed: str) -> Data:
     return {"cards": cards, "left_out": len(characters) - len(cards)}
 
 
-def _character(unit: Part) -> str:
-    return unit.key.strip("*")[:1] or "*"  # the key is 智, 智/b#2 or *智*
-
-
 def _character_card(vectors: Vectors, character: str, units: dict[Part, float]) -> Data:
-    own = [it for it in units if _character(it) == character]
+    own = [it for it in units if character_of(it) == character]
     prototypes = []
     with suppress(UnknownWordError):  # no word was trained with it
         prototypes = [

@@ -1,10 +1,11 @@
 """Models: each is a small function from a word to weighted units."""
 
 from hanvec.errors import OptionError
-from hanvec.models import cw2vec, cwe, fasttext, glyphs, jwe
+from hanvec.models import cw2vec, cwe, fasttext, glyphs, hanvec, jwe
 from hanvec.models.model import Model
 
 MODELS = {
+    "hanvec": hanvec.MODEL,
     "word": Model(),
     "cwe": cwe.PLAIN,
     "cwe+p": cwe.BY_POSITION,

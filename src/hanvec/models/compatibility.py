@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from hanvec.errors import OptionError
 from hanvec.models import MODELS, model_named
 from hanvec.reporting import either
-from hanvec.settings import Training, flag
+from hanvec.settings import Settled, Training, flag
 
 
 class Scope(NamedTuple):
@@ -21,7 +21,7 @@ class Scope(NamedTuple):
 SCOPES = [
     Scope(
         ("serve",),
-        lambda run: run.objective != "glove" and run.negative > 0,
+        lambda run: run.objective != "glove" and run.negative != 0,
         "only a run with noise words can serve its output rows. Choose that",
     ),
     Scope(
@@ -58,9 +58,9 @@ def settle(settings: Training) -> Training:
             f"{model.why_no_other}. Choose {either(model.objectives)}, or --model cwe or cwe+p."
         )
     for option, reason in _idle_options(settings).items():
-        if getattr(settings, option) != getattr(Training, option):
+        if getattr(settings, option) not in (None, getattr(Settled, option)):
             raise OptionError(f"{flag(option)} cannot be used here: {reason}, or leave it out.")
-    if not (settings.negative or settings.hs):
+    if settings.negative == 0 and not settings.hs:
         raise OptionError("--negative 0 leaves nothing to predict. Add --hs, or give 1 or more.")
     if settings.min_n and settings.max_n and settings.min_n > settings.max_n:
         raise OptionError("--min-n is above --max-n, which leaves no n-gram. Swap them.")

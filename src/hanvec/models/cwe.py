@@ -30,7 +30,7 @@ PLAIN = Model(
     units=lambda word: _units(list(word)),
     composes=is_han,
     spelling=_character,
-    has_whole_names=True,
+    names="whole",
     own_options=("composition", "pretrained_characters"),
 )
 BY_POSITION = replace(
@@ -41,7 +41,7 @@ BY_POSITION = replace(
 CLUSTERS = replace(
     PLAIN,
     clusters="fixed",
-    objectives=("skipgram", "cbow"),
+    objectives=("skipgram", "cbow", "mixed"),
     why_no_other="a cluster is chosen by a token's context, and counts of pairs keep none",
     own_options=(*PLAIN.own_options, "clusters"),
 )

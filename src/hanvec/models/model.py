@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from hanvec.arrays import Counts
-from hanvec.settings import Objective
+from hanvec.settings import MIN_COUNT, Objective
 
 # A unit takes a step for each time it occurs in a word, as in the authors' programs, but within a
 # limit: 哈哈哈哈哈哈哈哈… would overshoot.
@@ -52,7 +52,7 @@ class Model:
         spelling: Failing those too, the mean of the words that hold this text replaces it.
         clusters: Whether each unit has several rows for its context to choose among: a fixed
             number, or a number that grows.
-        has_whole_names: Whether names are trained without their units, unless the user objects.
+        names: Whether names are trained without their units or with less of them, if either.
         noise_exponent: Noise words are drawn by their count to this power.
         ngrams: The settings in effect, for a model of n-grams.
         with_ngrams: The same model with other settings.
@@ -60,6 +60,8 @@ class Model:
         objectives: Those that can train it, the default first.
         why_no_other: The reason, if some cannot.
         own_options: Options of training that mean nothing to most models, but do to this one.
+        defaults: Its own values of some options of training, given a corpus's tokens.
+        min_count: The same for the minimum count.
     """
 
     units: Callable[[str], list[Unit]] = _no_units
@@ -67,7 +69,7 @@ class Model:
     stand_ins: Callable[[str], list[str]] = lambda key: []
     spelling: Callable[[str], str | None] = lambda key: None
     clusters: Literal["fixed", "growing"] | None = None
-    has_whole_names: bool = False
+    names: Literal["whole", "gated"] | None = None
     noise_exponent: float = 0.75
     ngrams: Ngrams | None = None
     with_ngrams: Callable[[Ngrams], "Model"] | None = None
@@ -75,6 +77,8 @@ class Model:
     objectives: tuple[Objective, ...] = get_args(Objective)
     why_no_other: str = ""
     own_options: tuple[str, ...] = ()
+    defaults: Callable[[int], dict[str, Any]] = lambda tokens: {}
+    min_count: Callable[[int], int] = lambda tokens: MIN_COUNT
 
     @property
     def has_units(self) -> bool:

@@ -12,9 +12,10 @@ from hanvec.text.wordlists import WordRules
 
 
 class Selection(NamedTuple):
-    """The words to train whole, and how many each source added."""
+    """The words to train whole, the names, and how many words each source gave."""
 
     whole: Flags
+    names: Flags
     listed: int
     by_corpus_tags: int
     by_segmenter: int
@@ -36,4 +37,6 @@ def select_whole_words(
             by_corpus[index] = vocabulary.names[index]
         else:
             by_segmenter[index] = all(map(is_name_tag, rules.tokenizer.segmenter.tags(word)))
-    return Selection(listed | by_corpus | by_segmenter, *sources.sum(axis=1).tolist())
+    names = by_corpus | by_segmenter
+    whole = listed | (names & (model.names == "whole"))
+    return Selection(whole, names, *sources.sum(axis=1).tolist())

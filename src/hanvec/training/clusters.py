@@ -14,7 +14,7 @@ import numpy as np
 
 from hanvec.arrays import Counts, Ids
 from hanvec.models.table import RowTable
-from hanvec.settings import Training
+from hanvec.settings import Settled
 from hanvec.training.jit import inlined, kernel
 from hanvec.training.ring import count_slots, slot_of, spare_slot
 from hanvec.training.rows import Inputs, compose, fetch_ahead, fetch_row
@@ -47,7 +47,7 @@ class Clusters(NamedTuple):
     checked: Counts  # row_uses at the last two checks for starved prototypes
 
 
-def make_clusters(inputs: Inputs, settings: Training, *, growing: bool) -> Clusters:
+def make_clusters(inputs: Inputs, settings: Settled, *, growing: bool) -> Clusters:
     """Start with nothing chosen."""
     starts, entries = inputs.table
     rows = len(starts) - 1 + inputs.units

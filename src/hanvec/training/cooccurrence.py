@@ -17,7 +17,7 @@ from hanvec.corpus import BREAK, Corpus
 from hanvec.corpus.scratch import append, scratch_file
 from hanvec.corpus.threads import map_in_order
 from hanvec.reporting import Meter, Reporter
-from hanvec.settings import Training
+from hanvec.settings import Settled
 from hanvec.training.jit import compiler, kernel
 
 CELL = np.dtype([("word", np.int32), ("context", np.int32), ("count", np.float32)])
@@ -38,7 +38,7 @@ class _Run(NamedTuple):
 
 
 @contextmanager
-def count_cells(corpus: Corpus, settings: Training, reporter: Reporter) -> Iterator[np.ndarray]:
+def count_cells(corpus: Corpus, settings: Settled, reporter: Reporter) -> Iterator[np.ndarray]:
     """Yield the cells, mapped from a temporary file.
 
     A word's cells are together, but words and their contexts are in an order drawn from the seed.
@@ -70,7 +70,7 @@ def count_cells(corpus: Corpus, settings: Training, reporter: Reporter) -> Itera
 
 
 def _count_blocks(
-    ids: Ids, order: Ids, settings: Training, task_bytes: int, threads: int, meter: Meter
+    ids: Ids, order: Ids, settings: Settled, task_bytes: int, threads: int, meter: Meter
 ) -> Iterator[np.ndarray]:
     ranks, window = np.argsort(order).astype(np.int32), settings.window
     step = max(task_bytes // (_BYTES_TO_SORT * 2 * window), 1)

@@ -17,7 +17,7 @@ from hanvec.arrays import Counts
 from hanvec.corpus import Corpus
 from hanvec.models.table import RowTable
 from hanvec.reporting import Reporter, counted
-from hanvec.settings import Training
+from hanvec.settings import Settled
 from hanvec.training.cooccurrence import count_cells
 from hanvec.training.driver import run_chunks
 from hanvec.training.fitted import Fitted
@@ -67,7 +67,7 @@ class Adagrad(NamedTuple):
     outputs: Rows
 
 
-def fit(corpus: Corpus, inputs: Inputs, settings: Training, reporter: Reporter) -> Fitted:
+def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -> Fitted:
     """Train a table's rows to fit the counts of a corpus's pairs."""
     with count_cells(corpus, settings, reporter) as cells:
         reporter.say(f"The corpus has {counted(len(cells), 'distinct pair')} of words.")
@@ -92,7 +92,7 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Training, reporter: Reporter) 
     return Fitted(inputs.table, rows, losses, outputs, biases=biases, added=added)
 
 
-def start(inputs: Inputs, settings: Training) -> tuple[Weights, Adagrad]:
+def start(inputs: Inputs, settings: Settled) -> tuple[Weights, Adagrad]:
     """Draw every weight and bias from within ±0.5/dim."""
     dim, words = settings.dim, len(inputs.table.starts) - 1
     random = np.random.default_rng([settings.seed, 0, 2])

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from hanvec.errors import DivergenceError
-from hanvec.settings import Training
+from hanvec.settings import Settled
 
 MEMORY = 500_000  # predictions that the recent loss covers, roughly
 # As multiples of the untrained loss: what the recent loss, and the last epoch's, may reach.
@@ -28,7 +28,7 @@ class Tally(NamedTuple):
 class Losses:
     """The mean loss of a prediction."""
 
-    def __init__(self, settings: Training) -> None:
+    def __init__(self, settings: Settled) -> None:
         self._settings = settings
         self._recent = Tally()
         self._epochs = defaultdict[int, Tally](Tally)
@@ -60,7 +60,7 @@ class Losses:
         loss, untrained = tally.loss / tally.predictions, tally.untrained / tally.predictions
         if not loss <= max(most * untrained, HARMLESS):  # NaN too
             rate = self._settings.lr
-            lower = min(rate / 2, Training.lr)
+            lower = min(rate / 2, Settled.lr)
             raise DivergenceError(
                 f"Training diverged: the loss reached {loss:.3g}, where untrained vectors have "
                 f"{untrained:.3g}. No model was made. Lower the learning rate from {rate:g}, "

@@ -10,7 +10,7 @@ import numpy as np
 from hanvec.corpus import Corpus
 from hanvec.models import MODELS
 from hanvec.reporting import Reporter
-from hanvec.settings import Training
+from hanvec.settings import Settled
 from hanvec.training import clusters
 from hanvec.training.driver import run_chunks
 from hanvec.training.fitted import Fitted
@@ -30,7 +30,7 @@ MARGIN_IN_WINDOWS = 4  # subsampling stretches a window over more of the text
 START_LIMIT = 1.0  # gensim's; word2vec's is half of it
 
 
-def fit(corpus: Corpus, inputs: Inputs, settings: Training, reporter: Reporter) -> Fitted:
+def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -> Fitted:
     """Train a table's rows to predict the words of a corpus."""
     run = _Run(corpus, inputs, settings)
     _Worker(run, 0, compiler(reporter))(EMPTY_CHUNK)
@@ -52,7 +52,7 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Training, reporter: Reporter) 
 class _Run:
     """What the threads of one run share."""
 
-    def __init__(self, corpus: Corpus, inputs: Inputs, settings: Training) -> None:
+    def __init__(self, corpus: Corpus, inputs: Inputs, settings: Settled) -> None:
         counts, negative = corpus.vocabulary.counts, settings.negative
         self.ids, self.table, self.settings = corpus.ids, inputs.table, settings
         model = MODELS[settings.model]

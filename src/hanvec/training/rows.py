@@ -7,7 +7,7 @@ import numpy as np
 
 from hanvec.arrays import Counts, Floats, Ids
 from hanvec.models.table import OWN, PARTS, SHARED, RowTable
-from hanvec.settings import Training
+from hanvec.settings import Settled
 from hanvec.training.jit import inlined
 from hanvec.training.simd import Row, Rows, aligned_rows, prefetch, registers, row, splat, width
 
@@ -67,7 +67,7 @@ def fill_at_random(rows: Rows, dim: int, limit: float, random: np.random.Generat
         block[:] = (2 * random.random(block.shape, np.float32) - 1) * limit / dim
 
 
-def initial_weights(inputs: Inputs, outputs: int, settings: Training, limit: float) -> Weights:
+def initial_weights(inputs: Inputs, outputs: int, settings: Settled, limit: float) -> Weights:
     """Start the inputs at random, within ±limit/dim, and the outputs at zero.
 
     Any frozen rows follow the units', and each thread's sums for them follow those.

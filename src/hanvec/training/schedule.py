@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from hanvec.settings import Training
+from hanvec.settings import Settled
 
 LONGEST_CHUNK = 2**15  # about 10 ms at the default settings
 WORK_IN_CHUNK = 2**30  # multiply-adds, roughly, so that Ctrl-C is prompt at any settings
@@ -33,13 +33,13 @@ EMPTY_CHUNK = Chunk(0, 0, 0, np.uint64(0), (0.0, 0.0))  # to compile kernels wit
 class Schedule:
     """Epochs of shuffled chunks, under a learning rate that falls in a straight line."""
 
-    settings: Training
+    settings: Settled
     epochs: int
     length: int  # of the corpus, in tokens or in GloVe's cells
     chunk_length: int
 
     @classmethod
-    def of(cls, settings: Training, tokens: int, length: int, work: int) -> Self:
+    def of(cls, settings: Settled, tokens: int, length: int, work: int) -> Self:
         """Divide a corpus's `length` items, which take `work` multiply-adds each.
 
         The number of threads plays no part.

@@ -1,4 +1,4 @@
-"""Skip-gram and CBOW: the two ways to predict each word from the window around it."""
+"""Skip-gram, CBOW and their mixture: ways to predict each word from the window around it."""
 
 import math
 from typing import NamedTuple
@@ -7,13 +7,17 @@ import numpy as np
 
 from hanvec.arrays import Ids
 from hanvec.models.table import RowTable
-from hanvec.settings import Training
+from hanvec.settings import Settled
 from hanvec.training.jit import inlined, kernel
 from hanvec.training.ring import enter, leave, pool, slot_of, spare_slot, spread
 from hanvec.training.rows import Weights, fetch_ahead
 from hanvec.training.sampling import Plan
 from hanvec.training.simd import Lanes, registers, row, splat, total
 from hanvec.training.step import Outputs, Workspace, step
+
+SINGLES = 2  # the neighbours that predict alone in a mixed step, beside the mean
+# One neighbour and a mean of many share the output rows, but the mean holds more evidence.
+MIXED_GAIN = 3.0
 
 
 class Window(NamedTuple):
@@ -26,15 +30,20 @@ class Window(NamedTuple):
     size: int
     delay: int
     cbow: bool
+    singles: int = 0  # the neighbours that take a skip-gram step within each CBOW step
+    gain: float = 1.0  # what the mean is multiplied by
 
 
-def make_window(settings: Training, words: int, outputs: float) -> Window:
+def make_window(settings: Settled, words: int, outputs: float) -> Window:
     """Choose the delay: one default window, or less where steps are large."""
     # Runs on news diverge once delay * lr * sqrt(outputs) passes 3.5. Among few words they
     # diverge sooner, because the same rows fill many places of a step.
     crowding = 1 + 100 / words
     safe = int(2 / (settings.lr * math.sqrt(max(outputs, 1)) * crowding))
-    return Window(settings.window, min(max(safe, 1), 10), settings.objective == "cbow")
+    window = Window(settings.window, min(max(safe, 1), 10), settings.objective != "skipgram")
+    if settings.objective == "mixed":
+        return window._replace(singles=SINGLES, gain=MIXED_GAIN)
+    return window
 
 
 @kernel
@@ -59,8 +68,11 @@ def train_plan(
         if neighbours:
             outputs, rate = outputs_at(plan, at, weights), rate_at(rates, at, length)
             if window.cbow:
-                losses[0] += _step_from_mean(ring, neighbours, outputs, rate)
-                predictions += 1
+                singles = min(window.singles, neighbours)
+                for i in range(singles):  # windows have random lengths, so these are random too
+                    ring.inputs[neighbours + 1 + i] = ring.inputs[(at + i) % neighbours]
+                losses[0] += _step_from_mean(ring, neighbours, singles, window.gain, outputs, rate)
+                predictions += 1 + singles
             else:
                 slots = ring.inputs[:neighbours]
                 while len(slots):
@@ -113,11 +125,16 @@ def list_neighbours(ring: Workspace, plan: Plan, centre: int) -> int:
 
 
 @inlined
-def _step_from_mean(ring: Workspace, neighbours: int, outputs: Outputs, rate: np.float32) -> Lanes:
-    """Take one step from the neighbours' mean. As in word2vec, each gets the whole error."""
+def _step_from_mean(
+    ring: Workspace, neighbours: int, singles: int, gain: float, outputs: Outputs, rate: np.float32
+) -> Lanes:
+    """Take one step from the neighbours' mean, and from the slots that are listed after its place.
+
+    As in word2vec, each neighbour gets the mean's whole error.
+    """
     mean = spare_slot(ring.vectors)
-    pool(ring, neighbours, 1 / neighbours, row(ring.vectors, mean), row(ring.errors, mean))
+    pool(ring, neighbours, gain / neighbours, row(ring.vectors, mean), row(ring.errors, mean))
     ring.inputs[neighbours] = mean
-    loss = step(ring, ring.inputs[neighbours:][:1], outputs, rate)
+    loss = step(ring, ring.inputs[neighbours:][: 1 + singles], outputs, rate)
     spread(ring, neighbours, 1, row(ring.errors, mean))
     return loss

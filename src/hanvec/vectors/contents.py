@@ -17,6 +17,7 @@ from hanvec.models.table import Codes
 from hanvec.storage.checksums import Guard
 from hanvec.storage.strings import StringTable
 from hanvec.text.tokenizer import Tokenizer
+from hanvec.vectors.blend import Blend
 
 
 class UnitRows(NamedTuple):
@@ -29,6 +30,7 @@ class UnitRows(NamedTuple):
         choices: What the contexts chose among clusters, where that is known.
         codes: The n-grams that have rows. With none, a code is a row's number.
         rule: The model that composes words from these rows, if it is not the one that was trained.
+        blend: What maps these rows, and the output rows, to the vectors' space.
     """
 
     keys: StringTable
@@ -39,6 +41,7 @@ class UnitRows(NamedTuple):
     ngrams: Ngrams | None = None
     codes: Codes | None = None
     rule: str | None = None
+    blend: Blend | None = None
 
     def rows_of(self, codes: Counts) -> Counts:
         """Find n-grams' rows, or -1 for those that were never trained."""
@@ -140,7 +143,9 @@ class Contents:
             is_prefix = len(indices) == indices[-1] + 1  # which needs no copy
             return None if array is None else array[slice(len(indices)) if is_prefix else indices]
 
+        blend = self.units.blend if self.units else None
         units = self.units and self.units._replace(
+            blend=blend and blend._replace(weights=kept(blend.weights), names=kept(blend.names)),
             whole=kept(self.units.whole),
             choices=self.units.choices and self.units.choices.of_words(indices),
         )

@@ -16,6 +16,7 @@ from hanvec.storage.folder import Stored, damaged, read_folder, write_folder
 from hanvec.storage.strings import StringTable
 from hanvec.storage.tensors import Arrays
 from hanvec.text.tokenizer import Tokenizer
+from hanvec.vectors.blend import Blend
 from hanvec.vectors.contents import Contents, Learned, UnitRows
 
 Precision: TypeAlias = Literal["float32", "float16"]
@@ -74,8 +75,9 @@ def checked_arrays(contents: Contents) -> Arrays:
         named |= {"unit_rows": units.rows, "whole": units.whole} | units.keys.to_arrays("unit_keys")
         if units.codes:
             named |= {"unit_codes": units.codes.rising, "code_rows": units.codes.rows}
-        if units.choices:
-            named |= {f"choices.{name}": part for name, part in units.choices._asdict().items()}
+        for group, parts in (("choices", units.choices), ("blend", units.blend)):
+            if parts:
+                named |= {f"{group}.{name}": part for name, part in parts._asdict().items()}
     if contents.learned:
         named |= contents.learned._asdict()
     return {name: contents.checked(it) for name, it in named.items() if it is not None}
@@ -104,11 +106,13 @@ def _in_newest_format(facts: dict[str, Any], arrays: Arrays) -> tuple[dict[str, 
 
 
 def _from_arrays(facts: dict[str, Any], arrays: Arrays, stored: Stored) -> Contents:
-    units = learned = choices = codes = None
+    units = learned = choices = codes = blend = None
     if "unit_codes" in arrays:
         codes = Codes(arrays["unit_codes"], arrays.get("code_rows"))
     if "choices.uses" in arrays:
         choices = Choices(*(arrays[f"choices.{name}"] for name in Choices._fields))
+    if "blend.weights" in arrays:
+        blend = Blend._make(arrays[f"blend.{name}"] for name in Blend._fields)
     if "unit_rows" in arrays:
         about = facts["units"]
         units = UnitRows(
@@ -120,6 +124,7 @@ def _from_arrays(facts: dict[str, Any], arrays: Arrays, stored: Stored) -> Conte
             ngrams=about["ngrams"] and Ngrams(**about["ngrams"]),
             codes=codes,
             rule=about.get("rule"),
+            blend=blend,
         )
     if "own_rows" in arrays:
         learned = Learned._make(map(arrays.get, Learned._fields))
@@ -154,6 +159,8 @@ def _check_shapes(contents: Contents) -> None:
         shapes += [(units.rows, (count, dim)), (units.whole, (words,))]
         if units.choices:
             shapes += [(units.choices.uses, (count,)), (units.choices.starts, (words + 1,))]
+        if units.blend:
+            shapes += zip(units.blend, [(2, dim), (dim, dim), (words, 3), (words,)], strict=True)
     if contents.learned:
         expected = (words, dim), (words, dim), (words - 1, dim), (words, 2)
         shapes += zip(contents.learned, expected, strict=True)

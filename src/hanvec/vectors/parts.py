@@ -16,7 +16,7 @@ class Part:
 
     Attributes:
         key: The word, or a unit such as `智/b`. `*张*` is the mean of the words that hold 张.
-        kind: The word's own row, a unit's, or the word's output row, which GloVe adds.
+        kind: The word's own row, a unit's, or the word's output row, which some models add.
     """
 
     key: str
@@ -65,9 +65,21 @@ def compose(units: Units, word: str, context: Floats | None = None) -> list[Part
         elif (text := model.spelling(unit.key)) and (found := contents.words.holding(text)):
             mean = contents.rows(found).mean(axis=0)  # it occurs in whole words alone
             parts.append(Part(f"*{text}*", "unit", unit.read, mean))
+    if units.table.blend:
+        return parts and _by_direction(parts)
     # An n-gram that was never trained counts as zeros, as it does in a fastText file.
     total = sum(it.read for it in wanted) if model.ngrams else sum(it.weight for it in parts)
     return [replace(part, weight=part.weight / total) for part in parts]
+
+
+def _by_direction(parts: list[Part]) -> list[Part]:
+    """Weigh rows as if each had length 1, and bring their sum to length 1.
+
+    A rare character has a short row, but says the most about a word.
+    """
+    parts = [replace(it, weight=it.weight / float(lengths_of(it.vector) + TINY)) for it in parts]
+    length = float(lengths_of(add_up(parts)) + TINY)
+    return [replace(it, weight=it.weight / length) for it in parts]
 
 
 def decompose(contents: Contents, units: Units | None, index: int) -> list[Part]:
@@ -79,7 +91,12 @@ def decompose(contents: Contents, units: Units | None, index: int) -> list[Part]
         parts = [Part(units.key(row, it), "unit", it.read, units.rows(row)) for it, row in served]
         weight -= 0 if units.table.added else sum(part.weight for part in parts)
     outputs = contents.learned and contents.learned.output_rows
-    if contents.settings.get("add_outputs") and isinstance(outputs, np.ndarray):
+    if units and (blend := units.table.blend):
+        weight, _, of_output = blend.weights[index].tolist()
+        if isinstance(outputs, np.ndarray):
+            output = blend.outputs(contents.rows(index, outputs))
+            parts.append(Part(word, "output", of_output, output))
+    elif contents.settings.get("add_outputs") and isinstance(outputs, np.ndarray):
         parts.append(Part(word, "output", 1.0, contents.rows(index, outputs)))
     if parts:
         rest -= add_up(parts)

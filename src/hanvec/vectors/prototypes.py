@@ -7,7 +7,7 @@ import numpy as np
 
 from hanvec.arrays import Flags, Floats
 from hanvec.models.prototypes import find_dead
-from hanvec.settings import Training
+from hanvec.settings import Settled
 from hanvec.vectors.parts import add_up, compose
 from hanvec.vectors.units import Units
 
@@ -85,7 +85,7 @@ def list_prototypes(units: Units, character: str, topn: int) -> list[Prototype]:
 def in_context(units: Units, words: list[tuple[int | None, str]]) -> list[Token]:
     """Compose a sentence's words, given with their rows, from the prototypes that it chooses."""
     contents = units.contents
-    window = contents.settings.get("window", Training.window)
+    window = contents.settings.get("window", Settled.window)
     # As in training, words outside the vocabulary take up no room in a window.
     known = [index for index, _ in words if index is not None]
     tokens, before = [], 0

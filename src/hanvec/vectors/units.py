@@ -20,8 +20,9 @@ class Units:
         return cls(contents, contents.units) if contents.units and contents.has_units else None
 
     def rows(self, indices: int | list[int]) -> Floats:
-        """Copy some rows."""
-        return self.contents.rows(indices, self.table.rows)
+        """Copy some rows, as they are in the vectors' space."""
+        rows = self.contents.rows(indices, self.table.rows)
+        return self.table.blend.inputs(rows) if self.table.blend else rows
 
     def key(self, row: int, unit: Unit) -> str:
         """Name a row that stands for a unit."""
@@ -56,6 +57,8 @@ class Units:
         word, whole = self.contents.words[index], self.table.whole
         is_whole = whole is not None and bool(whole[index])
         _, units = weigh(self.model, word, is_whole=is_whole, concatenate=self.table.added)
+        if blend := self.table.blend:
+            units = [it._replace(read=it.read * float(blend.weights[index, 1])) for it in units]
         if choices := self.table.choices:
             rows = choices.units[choices.starts[index] : choices.starts[index + 1]].tolist()
             return list(zip(units, rows, strict=True))

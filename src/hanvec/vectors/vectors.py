@@ -14,10 +14,12 @@ from hanvec.characters.tables import is_component
 from hanvec.errors import InputError, OptionError, UnknownWordError
 from hanvec.reporting import Reporter
 from hanvec.settings import StrPath
+from hanvec.text.han import is_han
 from hanvec.vectors import exports
 from hanvec.vectors.approximate import RECALL, Index, read_index, write_index
 from hanvec.vectors.card import card_text
 from hanvec.vectors.components import Character, component_vectors, describe
+from hanvec.vectors.composition import Composition, describe_composition
 from hanvec.vectors.contents import Contents
 from hanvec.vectors.native import Precision, checked_arrays, open_contents, save_contents
 from hanvec.vectors.parts import Explanation, Part, add_up, compose, decompose, explain
@@ -131,6 +133,16 @@ class Vectors:
     def explain(self, first: str, second: str) -> Explanation:
         """Split the cosine of two words into what it owes to each pair of their rows."""
         return explain(self.parts(first), self.parts(second))
+
+    def composition(self, word: str) -> Composition:
+        """Weigh a Han word's characters, and say how well they tell its meaning."""
+        parts, index = self.parts(word), self.index(word)
+        spelled = self._folded(word) if index is None else self.contents.words[index]
+        if len(spelled) < 2 or not is_han(spelled):
+            raise OptionError(
+                f"{word!r:.60} is not a word of two or more Han characters. Give one, such as 沙发."
+            )
+        return describe_composition(self.contents, spelled, parts)
 
     def most_similar(
         self,

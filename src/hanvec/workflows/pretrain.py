@@ -12,7 +12,7 @@ from hanvec.errors import InputError
 from hanvec.models import MODELS
 from hanvec.models.table import build_table
 from hanvec.reporting import Reporter
-from hanvec.settings import Training
+from hanvec.settings import Settled
 from hanvec.text.han import is_han
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.training.objectives import fit
@@ -28,7 +28,7 @@ def spell(word: str) -> list[str]:
 
 
 def read_characters(
-    path: str, settings: Training, tokenizer: Tokenizer, encoding: str
+    path: str, settings: Settled, tokenizer: Tokenizer, encoding: str
 ) -> Characters:
     """Take the one-character words of a model or a vector file."""
     vectors, dim = load(Path(path), encoding=encoding), settings.dim - settings.first_unit_column
@@ -46,7 +46,7 @@ def read_characters(
     )
 
 
-def train_characters(corpus: Corpus, settings: Training, reporter: Reporter) -> Characters:
+def train_characters(corpus: Corpus, settings: Settled, reporter: Reporter) -> Characters:
     """Train each character as a word, with the same objective and settings."""
     dim = settings.dim - settings.first_unit_column
     plain = replace(settings, model="word", dim=dim, composition="add")

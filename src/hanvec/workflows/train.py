@@ -1,5 +1,6 @@
 """From text to vectors."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,9 @@ from hanvec.text.wordlists import read_rules
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents, Learned
 from hanvec.workflows.recipes import recipe_for
+
+_WHOLE = "Whole words, trained without their characters"
+_GATED = "Names, which owe less to their characters"
 
 
 def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
@@ -36,14 +40,17 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
     model, reporter = MODELS[training.model], Reporter(quiet=quiet)
     reader = CorpusReader(corpus, reading)
     rules = read_rules(words, reading)
-    words = replace(words, detect_names=words.detect_names and model.has_whole_names)
+    words = replace(words, detect_names=words.detect_names and bool(model.names))
     encoding = reading.list_encoding or "utf-8"
     recipe = recipe_for(training.model)(training, rules.tokenizer, encoding, reporter)
 
-    with build_corpus(reader, rules, words.min_count, training.thread_count, reporter) as coded:
-        vocabulary = coded.vocabulary
+    def min_count(tokens: int) -> int:
+        return words.min_count or model.min_count(tokens)
+
+    with build_corpus(reader, rules, min_count, training.thread_count, reporter) as coded:
+        vocabulary, words = coded.vocabulary, replace(words, min_count=min_count(coded.tokens))
         selection = select_whole_words(model, vocabulary, rules, detect_names=words.detect_names)
-        inputs = recipe.prepare(coded, selection.whole)
+        inputs = recipe.prepare(coded, selection)
         _report(reporter, coded, selection, inputs.units, recipe.unit_name)
         if rules.tokenizer.dictionary and "raw" not in coded.kinds:
             reporter.say("The user dictionary had no raw text to segment. See --input.")
@@ -91,5 +98,10 @@ def _report(
         "by the corpus's name tags": selection.by_corpus_tags,
         "by rjieba's name tags": selection.by_segmenter,
     }
-    if found := [f"{count:,} {source}" for source, count in sources.items() if count]:
-        reporter.say(f"Whole words, trained without their characters: {', '.join(found)}.")
+    found = defaultdict[str, list[str]](list)
+    for source, count in sources.items():
+        is_whole = source == "listed" or selection.whole[selection.names].all()
+        if count:
+            found[_WHOLE if is_whole else _GATED].append(f"{count:,} {source}")
+    for title, counts in found.items():
+        reporter.say(f"{title}: {', '.join(counts)}.")

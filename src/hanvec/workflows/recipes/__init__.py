@@ -1,9 +1,10 @@
 """What each family of models does around the kernel: before it, and with what it has learned."""
 
-from hanvec.workflows.recipes import cwe, glyphs, jwe, ngrams
+from hanvec.workflows.recipes import cwe, glyphs, hanvec, jwe, ngrams
 from hanvec.workflows.recipes.recipe import Recipe
 
 _RECIPES: dict[str, type[Recipe]] = {
+    "hanvec": hanvec.Hanvec,
     "fasttext": ngrams.FastText,
     "cw2vec": ngrams.Cw2vec,
     "jwe": jwe.Jwe,

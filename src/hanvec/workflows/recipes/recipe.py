@@ -3,14 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from hanvec.arrays import Flags, Floats
+from hanvec.arrays import Floats
 from hanvec.characters.files import read_tables
 from hanvec.corpus import Corpus, Vocabulary
 from hanvec.models import MODELS
 from hanvec.models.compatibility import options_in_effect
+from hanvec.models.selection import Selection
 from hanvec.models.table import build_table
 from hanvec.reporting import Reporter
-from hanvec.settings import Training
+from hanvec.settings import Settled, Training
 from hanvec.storage.strings import StringTable
 from hanvec.text.han import is_han
 from hanvec.text.tokenizer import Tokenizer
@@ -28,6 +29,7 @@ class Recipe:
         settings: With the defaults that have been chosen so far.
         keys: Of the units' rows, once they are tabulated.
         whole: The words that are trained without their units, from then too.
+        names: The same for the names.
     """
 
     unit_name = "character"
@@ -35,7 +37,8 @@ class Recipe:
     def __init__(
         self, settings: Training, tokenizer: Tokenizer, encoding: str, reporter: Reporter
     ) -> None:
-        self.settings, self.model, self.reporter = settings, MODELS[settings.model], reporter
+        self._given, self.settings = settings, Settled.of(settings)
+        self.model, self.reporter = MODELS[settings.model], reporter
         self.tables = read_tables(settings.strokes, settings.components, list_decoding(encoding))
         self.keys: list[str] = []
         self.read_files(tokenizer, encoding)
@@ -48,10 +51,11 @@ class Recipe:
         """Whether a word is its own row plus its units' mean, rather than the mean of those two."""
         return self.settings.composition == "concat"
 
-    def prepare(self, corpus: Corpus, whole: Flags) -> Inputs:
+    def prepare(self, corpus: Corpus, selection: Selection) -> Inputs:
         """Settle what depends on the corpus, and return what is to be trained."""
-        self.settings = replace(self.settings, epochs=self.settings.epochs_for(len(corpus.ids)))
-        self.whole = whole
+        settings = Settled.of(self._given, **self.model.defaults(corpus.tokens))
+        self.settings = replace(settings, epochs=settings.epochs_for(len(corpus.ids)))
+        self.whole, self.names = selection.whole, selection.names
         return self.tabulate(corpus.vocabulary)
 
     def tabulate(self, vocabulary: Vocabulary) -> Inputs:

@@ -46,7 +46,8 @@ def reproduce(corpus: Source, output: StrPath, *, quiet: bool = False, **options
     datasets.fetch(datasets.WORD_LISTS[paper.WHOLE_WORDS])
 
     threads = Training(threads=experiment.threads).thread_count
-    with build_corpus(reader, read_rules(Words(), reading), 1, threads, reporter) as coded:
+    rules = read_rules(Words(), reading)
+    with build_corpus(reader, rules, lambda tokens: 1, threads, reporter) as coded:
         if np.count_nonzero(coded.vocabulary.counts >= experiment.min_count) < 2:
             raise InputError(
                 f"{reader.name}: fewer than two words occur {experiment.min_count} times. Give "
