@@ -40,9 +40,9 @@ def make_window(settings: Settled, words: int, outputs: float) -> Window:
     # diverge sooner, because the same rows fill many places of a step.
     crowding = 1 + 100 / words
     safe = int(2 / (settings.lr * math.sqrt(max(outputs, 1)) * crowding))
-    window = Window(settings.window, min(max(safe, 1), 10), settings.objective != "skipgram")
+    window = Window(settings.window, min(max(safe, 1), 10), settings.objective == "cbow")
     if settings.objective == "mixed":
-        return window._replace(singles=SINGLES, gain=MIXED_GAIN)
+        return window._replace(cbow=True, singles=SINGLES, gain=MIXED_GAIN)
     return window
 
 
