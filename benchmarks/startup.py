@@ -31,11 +31,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch, model = Path(folder), Path(folder, "model")
         train = [*HANVEC, "train", "-q", "-o", model, "--overwrite", f"--threads={THREADS}"]
+        train += ["--model=cwe+p"]
         (scratch / "tiny.txt").write_text("小猫 喜欢 吃 鱼\n" * 250, encoding="utf-8")
         cache = {"NUMBA_CACHE_DIR": str(scratch / "cache")}
-        python = (
-            f"import hanvec; hanvec.train({str(arguments.raw)!r}, quiet=True, threads={THREADS})"
-        )
+        options = f"model='cwe+p', quiet=True, threads={THREADS}"
+        python = f"import hanvec; hanvec.train({str(arguments.raw)!r}, {options})"
         # The minimum count grows with the copies, so that the vocabulary stays the same.
         copies = {
             n: [*train, *[arguments.corpus] * n, f"--min-count={5 * n}", "--epochs=1"]
