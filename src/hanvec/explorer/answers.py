@@ -13,7 +13,7 @@ from hanvec.settings import StrPath
 from hanvec.text.han import is_han
 from hanvec.vectors import Vectors
 from hanvec.vectors.composition import character_of
-from hanvec.vectors.parts import Part
+from hanvec.vectors.parts import Part, unit_shares
 
 Data: TypeAlias = dict[str, Any]
 
@@ -77,10 +77,8 @@ def _mapped(vectors: Vectors, terms: list[str], neighbours: list[tuple[str, floa
 def parts(vectors: Vectors, typed: str) -> Data:
     """Split a word into its weighted rows, and describe each character or n-gram."""
     term = _term(vectors, typed)
-    # A word's cosine with itself is 1, so what that owes to a row is the row's share of the word.
-    itself = vectors.explain(term, term)
-    rows, shares = itself.first, itself.terms.sum(axis=1).tolist()
-    units = {it: share for it, share in zip(rows, shares, strict=True) if it.kind == "unit"}
+    rows = vectors.parts(term)
+    units = unit_shares(rows)
     kind, cards, total = None, [], 0
     if "ngrams" in vectors.info():
         kind, cards, total = "ngrams", _ngram_cards(vectors, units), len(units)

@@ -6,7 +6,7 @@ import numpy as np
 
 from hanvec.arrays import Floats, unit_length
 from hanvec.vectors.contents import Contents
-from hanvec.vectors.parts import Part, explain
+from hanvec.vectors.parts import Part, add_up, unit_shares
 
 RELATIVES = 10
 
@@ -42,29 +42,28 @@ class Composition:
 
 def character_of(unit: Part) -> str:
     """Return the start of a unit's key, such as 智, 智/b#2 or *智*."""
-    return unit.key.strip("*")[:1]
+    return unit.key.strip("*")[:1] or "*"
 
 
 def describe_composition(contents: Contents, word: str, parts: list[Part]) -> Composition:
     """Describe a folded Han word, given its parts."""
-    itself = explain(parts, parts)  # a cosine of 1, so what it owes to a row is that row's share
     weights = dict.fromkeys(word, 0.0)
     if not contents.rule.ngrams:  # which belong to no one character
-        for part, share in zip(parts, itself.terms.sum(axis=1).tolist(), strict=True):
-            if part.kind == "unit" and character_of(part) in weights:
+        for part, share in unit_shares(parts).items():
+            if character_of(part) in weights:
                 weights[character_of(part)] += share
-    direction = unit_length(np.sum([it.weight * it.vector for it in parts], axis=0))
+    direction, compounds = unit_length(add_up(parts)), contents.words.holding(word)
     roles = [
-        CharacterRole(character, weight, _affinity(contents, word, direction, character))
+        CharacterRole(character, weight, _affinity(contents, compounds, direction, character))
         for character, weight in weights.items()
     ]
     mean = float(np.mean([it.affinity for it in roles]))
     return Composition(word, mean, 1 - sum(weights.values()), roles)
 
 
-def _affinity(contents: Contents, word: str, direction: Floats, character: str) -> float:
+def _affinity(contents: Contents, compounds: list[int], direction: Floats, character: str) -> float:
     """Leave out names, which go by sound, and the word's own compounds, such as 沙发床."""
-    relatives = np.setdiff1d(contents.words.holding(character), contents.words.holding(word))
+    relatives = np.setdiff1d(contents.words.holding(character), compounds)
     relatives, units = relatives.astype(np.int64), contents.units
     if units and (names := units.blend.names if units.blend else units.whole) is not None:
         relatives = relatives[~names[relatives]]

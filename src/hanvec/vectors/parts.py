@@ -105,6 +105,12 @@ def decompose(contents: Contents, units: Units | None, index: int) -> list[Part]
     return [Part(word, "word", weight, rest / weight), *parts]
 
 
+def unit_shares(parts: list[Part]) -> dict[Part, float]:
+    """Return each unit's share of a word: what the word's cosine with itself owes to it."""
+    shares = explain(parts, parts).terms.sum(axis=1).tolist()
+    return {it: share for it, share in zip(parts, shares, strict=True) if it.kind == "unit"}
+
+
 def explain(first: list[Part], second: list[Part]) -> Explanation:
     """Expand the cosine of two sums."""
     a, b = (

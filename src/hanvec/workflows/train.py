@@ -1,6 +1,5 @@
 """From text to vectors."""
 
-from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +16,7 @@ from hanvec.text.wordlists import read_rules
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents, Learned
 from hanvec.workflows.recipes import recipe_for
+from hanvec.workflows.recipes.recipe import Recipe
 
 _WHOLE = "Whole words, trained without their characters"
 _GATED = "Names, which owe less to their characters"
@@ -51,7 +51,7 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
         vocabulary, words = coded.vocabulary, replace(words, min_count=min_count(coded.tokens))
         selection = select_whole_words(model, vocabulary, rules, detect_names=words.detect_names)
         inputs = recipe.prepare(coded, selection)
-        _report(reporter, coded, selection, inputs.units, recipe.unit_name)
+        _report(reporter, coded, selection, inputs.units, recipe)
         if rules.tokenizer.dictionary and "raw" not in coded.kinds:
             reporter.say("The user dictionary had no raw text to segment. See --input.")
         fitted = recipe.fit(coded, inputs)
@@ -86,22 +86,19 @@ def _history(training: dict[str, Any], words: Words, corpus: Corpus) -> dict[str
 
 
 def _report(
-    reporter: Reporter, corpus: Corpus, selection: Selection, units: int, kind: str
+    reporter: Reporter, corpus: Corpus, selection: Selection, units: int, recipe: Recipe
 ) -> None:
     words, share = len(corpus.vocabulary.words), corpus.vocabulary.counts.sum() / corpus.tokens
-    rows = f", with {units:,} {kind} rows" if units else ""
+    rows = f", with {units:,} {recipe.unit_name} rows" if units else ""
     reporter.say(
         f"The vocabulary has {words:,} words, which cover {share:.1%} of the tokens{rows}."
     )
-    sources = {
-        "listed": selection.listed,
-        "by the corpus's name tags": selection.by_corpus_tags,
-        "by rjieba's name tags": selection.by_segmenter,
-    }
-    found = defaultdict[str, list[str]](list)
-    for source, count in sources.items():
-        is_whole = source == "listed" or selection.whole[selection.names].all()
-        if count:
-            found[_WHOLE if is_whole else _GATED].append(f"{count:,} {source}")
-    for title, counts in found.items():
-        reporter.say(f"{title}: {', '.join(counts)}.")
+    names = _GATED if recipe.model.names == "gated" else _WHOLE
+    sources = [
+        (_WHOLE, "listed", selection.listed),
+        (names, "by the corpus's name tags", selection.by_corpus_tags),
+        (names, "by rjieba's name tags", selection.by_segmenter),
+    ]
+    for title in (_WHOLE, _GATED):
+        if found := [f"{n:,} {source}" for under, source, n in sources if n and under == title]:
+            reporter.say(f"{title}: {', '.join(found)}.")
