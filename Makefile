@@ -18,7 +18,7 @@ test test-all: export OMP_WAIT_POLICY := PASSIVE
 test: lint
 	$(PYTEST) -m "not slow"
 
-test-all: lint
+test-all: lint .venv/installed-all
 	$(PYTEST)
 
 lint: .venv/installed-test

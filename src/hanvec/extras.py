@@ -20,6 +20,7 @@ EXTRAS = {
         "pylopdf_fonts_zh_cn": "pylopdf-fonts-zh-cn",
         "torch": "torch",
     },
+    "gpu": {"torch": "torch", "triton": "triton"},
     "hub": {"huggingface_hub": "huggingface_hub"},
     "index": {"faiss": "faiss-cpu"},
     "plot": {"matplotlib": "matplotlib"},

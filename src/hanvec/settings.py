@@ -208,7 +208,8 @@ class Training(_Options):
             30 million. Other models take 5, or up to 15 under a million tokens, and GloVe 15.
         lr: The starting learning rate. By default 0.03 for hanvec, and else 0.05.
         threads: By default, as many as the CPUs that this process may use.
-        seed: With one thread, the same seed gives the same vectors, bit for bit.
+        device: Train on the CPU, or on an NVIDIA GPU, which needs the gpu extra.
+        seed: With one thread on the CPU, the same seed gives the same vectors, bit for bit.
         composition: Add a word's row to the mean of its characters', or give each half of --dim.
         pretrained_characters: Start the characters from the one-character words of a model or
             vector file, or give the word "corpus" to train them on the corpus first.
@@ -244,6 +245,7 @@ class Training(_Options):
     epochs: Epochs = None
     lr: Annotated[float | None, RATES] = None
     threads: Threads = None
+    device: Literal["cpu", "cuda"] = "cpu"
     seed: Seed = 1
     composition: Literal["add", "concat"] = "add"
     pretrained_characters: str | None = None

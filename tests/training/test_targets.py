@@ -1,11 +1,12 @@
-"""The kernels on CPUs other than this one."""
+"""The kernels on CPUs other than this one, and for a GPU that need not be here."""
 
 import platform
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from helpers import run
+from helpers import DATA, run
 from llvmlite.binding import get_host_cpu_features
 
 HAS_AVX2 = platform.machine() in ("x86_64", "AMD64") and get_host_cpu_features().get("avx2")
@@ -36,3 +37,36 @@ def test_the_kernel_is_right_on(cpu, features, lanes):
     done = run(*tests, "-q", command=[sys.executable, "-c", SCRIPT], NUMBA_CPU_NAME=cpu, **features)
     assert f"lanes {lanes}\n" in done.stdout
     assert " passed" in done.stdout
+
+
+needs_triton = pytest.mark.skipif(not find_spec("triton"), reason="needs the gpu extra")
+
+
+@pytest.mark.slow
+@needs_triton
+def test_the_gpus_kernels_are_right_under_the_interpreter():
+    tests, command = Path(__file__).with_name("test_gpu.py"), [sys.executable, "-m", "pytest"]
+    done = run(tests, "-q", command=command, TRITON_INTERPRET="1")
+    assert " passed" in done.stdout
+    assert "skipped" not in done.stdout
+
+
+@pytest.mark.slow
+@needs_triton
+@pytest.mark.parametrize("model", ["cwe+p", "hanvec", "jwe"])
+def test_the_gpus_kernels_compile_for_an_h100(model, tmp_path):
+    command = [sys.executable, Path(__file__).with_name("compile_for_h100.py")]
+    corpus = DATA / "corpus_plain.txt"
+    assembly = run(corpus, model, command=command, TRITON_CACHE_DIR=str(tmp_path)).stdout
+    assert assembly.count(".target sm_90") == 2
+    assert "wgmma.mma_async" in assembly, "the products must use the matrix units"
+    assert "add.v4.f32" in assembly, "an atomic update must take four values"
+
+
+@pytest.mark.slow
+@needs_triton
+def test_a_missing_gpu_is_reported_before_the_corpus_is_read(tmp_path):
+    arguments = "train", "-", "-o", tmp_path / "model", "--device", "cuda"
+    message = run(*arguments, status=2, CUDA_VISIBLE_DEVICES="").stderr
+    assert message.count("\n") == 1
+    assert "or train with --device cpu" in message

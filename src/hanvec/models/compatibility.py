@@ -9,6 +9,8 @@ from hanvec.models import MODELS, model_named
 from hanvec.reporting import either
 from hanvec.settings import Settled, Training, flag
 
+WIDEST_GPU_WINDOW = 50
+
 
 class Scope(NamedTuple):
     """Options that mean something only in some runs, and why not in the others."""
@@ -33,6 +35,21 @@ SCOPES = [
         ("x_max", "add_outputs", "memory"),
         lambda run: run.objective == "glove",
         "only GloVe has it. Choose --objective glove",
+    ),
+    Scope(
+        ("device",),
+        lambda run: run.objective != "glove" and not run.hs,
+        "a GPU trains by noise words alone. Do without GloVe and --hs",
+    ),
+    Scope(
+        ("device",),
+        lambda run: not (MODELS[run.model].clusters or MODELS[run.model].has_network),
+        "a GPU needs each word's rows fixed, and this model's vary. Choose another, such as cwe+p",
+    ),
+    Scope(
+        ("device",),
+        lambda run: (run.window or 0) <= WIDEST_GPU_WINDOW,
+        f"a window must fit in a GPU's block. Give --window {WIDEST_GPU_WINDOW} or less",
     ),
     Scope(
         ("components",),

@@ -52,6 +52,7 @@ class Model:
         spelling: Failing those too, the mean of the words that hold this text replaces it.
         clusters: Whether each unit has several rows for its context to choose among: a fixed
             number, or a number that grows.
+        has_network: Whether a network makes some of its rows anew as it trains.
         names: Whether names are trained without their units or with less of them, if either.
         noise_exponent: Noise words are drawn by their count to this power.
         ngrams: The settings in effect, for a model of n-grams.
@@ -69,6 +70,7 @@ class Model:
     stand_ins: Callable[[str], list[str]] = lambda key: []
     spelling: Callable[[str], str | None] = lambda key: None
     clusters: Literal["fixed", "growing"] | None = None
+    has_network: bool = False
     names: Literal["whole", "gated"] | None = None
     noise_exponent: float = 0.75
     ngrams: Ngrams | None = None

@@ -20,6 +20,11 @@ class Tally(NamedTuple):
     untrained: float = 0.0  # the loss of vectors of zeros
     predictions: float = 0.0
 
+    @classmethod
+    def of(cls, loss: float, predictions: float, outputs: float) -> "Tally":
+        """Total some predictions, each of a yes or no for so many outputs."""
+        return cls(loss, predictions * outputs * math.log(2), predictions)
+
     def plus(self, other: "Tally", fade: float = 1.0) -> "Tally":
         """Add other totals, after scaling these by `fade`."""
         return Tally(*(fade * old + new for old, new in zip(self, other, strict=True)))

@@ -1,14 +1,28 @@
 """Each objective's way to train a table."""
 
 from hanvec.corpus import Corpus
+from hanvec.extras import require
 from hanvec.reporting import Reporter
-from hanvec.settings import Settled
+from hanvec.settings import Settled, Training
 from hanvec.training import glove, prediction
 from hanvec.training.fitted import Fitted
 from hanvec.training.rows import Inputs
 
 
+def check_device(settings: Training) -> None:
+    """Refuse a GPU that cannot be used."""
+    if settings.device == "cuda":
+        require("gpu", "--device cuda")
+        from hanvec.training.gpu.device import find_device
+
+        find_device()
+
+
 def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -> Fitted:
     """Train a table's rows on a corpus."""
+    if settings.device == "cuda":
+        from hanvec.training.gpu import run
+
+        return run.fit(corpus, inputs, settings, reporter)
     train = glove.fit if settings.objective == "glove" else prediction.fit
     return train(corpus, inputs, settings, reporter)

@@ -1,6 +1,5 @@
 """A run of skip-gram or CBOW, by negative sampling, hierarchical softmax or both."""
 
-import math
 import operator
 from collections.abc import Iterator
 from functools import partial
@@ -22,7 +21,13 @@ from hanvec.training.levels import Level, count_rows, train_levels
 from hanvec.training.losses import Tally
 from hanvec.training.ring import make_ring
 from hanvec.training.rows import Inputs, initial_weights, unpadded
-from hanvec.training.sampling import draw_plan, empty_plan, make_sampler, most_outputs
+from hanvec.training.sampling import (
+    draw_plan,
+    empty_plan,
+    expected_steps,
+    make_sampler,
+    most_outputs,
+)
 from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
 from hanvec.training.window import make_window, train_plan
 
@@ -49,6 +54,12 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -
     )
 
 
+def schedule_for(settings: Settled, tokens: int, outputs: float) -> Schedule:
+    """Divide a corpus into chunks, given the mean outputs of a step."""
+    work = settings.dim * (settings.window + 1) * max(round(outputs), 1)
+    return Schedule.of(settings, tokens, tokens, work)
+
+
 class _Run:
     """What the threads of one run share."""
 
@@ -61,13 +72,12 @@ class _Run:
         self.paths = (
             huffman_paths(counts, self.first_node) if settings.hs else no_paths(len(counts))
         )
-        steps = counts * (self.sampler.keep + 1.0) / 2**32  # in an epoch
+        steps = expected_steps(counts, self.sampler)
         depth = np.average(np.diff(self.paths.starts), weights=steps)
         self.mean_outputs = (negative and 1 + negative) + float(depth)
         self.most_outputs = most_outputs(negative, self.paths)
         self.window = make_window(settings, len(counts), self.mean_outputs)
-        work = settings.dim * (settings.window + 1) * max(round(self.mean_outputs), 1)
-        self.schedule = Schedule.of(settings, len(self.ids), len(self.ids), work)
+        self.schedule = schedule_for(settings, len(self.ids), self.mean_outputs)
         self.margin = MARGIN_IN_WINDOWS * settings.window
         if inputs.frozen and inputs.frozen.steps:
             self.schedule = self.schedule.for_blocks(inputs.frozen.steps)
@@ -121,4 +131,4 @@ class _Worker:
             loss, predictions = call(
                 train, plan, length, inputs, self._weights, self._ring, run.window, chunk.rates
             )
-        return Tally(loss, predictions * run.mean_outputs * math.log(2), predictions)
+        return Tally.of(loss, predictions, run.mean_outputs)

@@ -52,6 +52,11 @@ def make_sampler(
     return Sampler(_threshold(keep), _alias_table(counts**noise_exponent))
 
 
+def expected_steps(counts: Counts, sampler: Sampler) -> np.ndarray:
+    """Count each word's tokens that an epoch keeps, on average."""
+    return np.asarray(counts * (sampler.keep + 1.0) / 2**32)
+
+
 def _threshold(chance: np.ndarray) -> np.ndarray:
     return np.asarray(np.clip(chance, 0, 1) * (2**32 - 1), np.uint32)
 

@@ -13,6 +13,7 @@ from hanvec.reporting import Reporter
 from hanvec.settings import Reading, Training, Words, sort_options
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.wordlists import read_rules
+from hanvec.training.objectives import check_device
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents, Learned
 from hanvec.workflows.recipes import recipe_for
@@ -37,6 +38,7 @@ def train(corpus: Source, *, quiet: bool = False, **options: Any) -> Vectors:
     """
     training, words, reading = sort_options(options, Training, Words, Reading)
     training = settle(training)
+    check_device(training)
     model, reporter = MODELS[training.model], Reporter(quiet=quiet)
     reader = CorpusReader(corpus, reading)
     rules = read_rules(words, reading)

@@ -1,0 +1,1 @@
+"""Negative sampling on a GPU, in Triton. Its modules need the `gpu` extra."""

@@ -1,0 +1,141 @@
+"""A run on the GPU: the CPU's tables, start and schedule, with many chunks at a time."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+import triton
+
+from hanvec.corpus import Corpus
+from hanvec.models import MODELS
+from hanvec.models.table import RowTable
+from hanvec.reporting import Reporter
+from hanvec.settings import Settled
+from hanvec.training.driver import are_finite, run_batches
+from hanvec.training.fitted import Fitted
+from hanvec.training.frozen import FrozenRows
+from hanvec.training.gpu.blocks import train_plans
+from hanvec.training.gpu.crowding import Shares, count_programs, rate_caps
+from hanvec.training.gpu.device import count_processors, find_device, memory_explained
+from hanvec.training.gpu.layout import Matrices, Plans, Shape, Table, Text
+from hanvec.training.gpu.plans import draw_plans
+from hanvec.training.levels import count_rows
+from hanvec.training.losses import Tally
+from hanvec.training.prediction import MARGIN_IN_WINDOWS, START_LIMIT, schedule_for
+from hanvec.training.rows import Inputs, initial_weights, unpadded
+from hanvec.training.sampling import expected_steps, make_sampler
+from hanvec.training.schedule import EMPTY_CHUNK, Chunk
+from hanvec.training.window import Window, make_window
+
+NOISE, COLUMNS, WARPS, PROGRAMS_FOR_PROCESSOR = 32, 64, 8, 2
+TILE = 64
+
+
+def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -> Fitted:
+    """Train a table's rows to predict the words of a corpus."""
+    with memory_explained():
+        run = Run(corpus, inputs, settings, find_device())
+        reporter.say("Preparing the GPU's kernels. Later runs with these settings reuse them.")
+        run([EMPTY_CHUNK])
+    total = run.schedule.epochs * int(corpus.vocabulary.counts.sum())
+    with reporter.meter("Training", total) as meter:
+        losses = run_batches(run.schedule, [run], run.programs, meter)
+    weights = run.weights
+    for rows, trained in zip(weights[:2], run.matrices[:2], strict=True):
+        torch.from_numpy(rows["floats"]).copy_(trained)
+    means = losses.finish(finite=are_finite(weights))
+    learned = weights.inputs[: len(corpus.vocabulary.words) + inputs.units]
+    rows, outputs = unpadded(learned, settings.dim), unpadded(weights.outputs, settings.dim)
+    return Fitted(inputs.table, rows, means, outputs)
+
+
+def choose_shape(settings: Settled, window: Window, width: int, levels: int) -> Shape:
+    """Choose the block for a window, and how many steps it takes."""
+    return Shape(
+        tile=TILE if window.size <= 16 else 128,
+        window=window.size,
+        turns=math.ceil((window.size + 1) / window.delay),
+        noise=NOISE,
+        negative=settings.negative,
+        width=width,
+        columns=min(triton.next_power_of_2(width), COLUMNS),
+        split=settings.first_unit_column,
+        cbow=window.cbow,
+        singles=window.singles,
+        gain=window.gain,
+        levels=levels,
+    )
+
+
+class Run:
+    """What a run keeps on the device, and its calls to the kernels."""
+
+    def __init__(
+        self, corpus: Corpus, inputs: Inputs, settings: Settled, device: torch.device
+    ) -> None:
+        counts, self._device = corpus.vocabulary.counts, device
+        exponent, self._outputs = MODELS[settings.model].noise_exponent, 1 + settings.negative
+        sampler = make_sampler(counts, settings.sample, exponent)
+        self.schedule = schedule_for(settings, len(corpus.ids), self._outputs)
+        self.weights = initial_weights(inputs, len(counts), settings, START_LIMIT)
+        table = _joined(inputs.levels) if inputs.levels else inputs.table
+        if inputs.frozen:
+            table = FrozenRows(inputs, inputs.frozen, self.weights, settings.dim).table
+        window = make_window(settings, len(counts), self._outputs)
+        width = self.weights.inputs["floats"].shape[1]
+        self.shape = shape = choose_shape(settings, window, width, len(inputs.levels))
+
+        steps, noise = expected_steps(counts, sampler), counts**exponent
+        self.programs = count_programs(
+            self.schedule,
+            steps.sum(),
+            shape,
+            int(PROGRAMS_FOR_PROCESSOR * count_processors(device)),
+        )
+        shares = Shares(steps / steps.sum(), noise / noise.sum())
+        input_caps, output_caps = rate_caps(table, shares, self.programs, shape)
+        sizes: np.ndarray = np.ones(len(counts), np.float32)
+        if inputs.levels:
+            sizes = count_rows(table, len(self.weights.inputs))
+        fields = (table.entries[name].copy() for name in ("row", "read", "step"))
+        rows = (it["floats"] for it in self.weights[:2])
+        self.text = Text(*map(self._upload, [corpus.ids, sampler.keep, sampler.noise]))
+        self.table = Table(*map(self._upload, (table.starts, sizes, *fields, input_caps)))
+        self.matrices = Matrices(*map(self._upload, [*rows, output_caps]))
+
+        self._margin = MARGIN_IN_WINDOWS * settings.window
+        room = self.schedule.chunk_length + 2 * self._margin
+        self._rooms = room, math.ceil(room / shape.centres) * shape.turns * shape.noise
+        lines = (1, room, room, room, self._rooms[1])
+        self.plans = Plans(
+            *(torch.zeros(self.programs, it, dtype=torch.int32, device=device) for it in lines)
+        )
+
+    def _upload(self, array: np.ndarray) -> torch.Tensor:
+        return torch.tensor(array, device=self._device)
+
+    def __call__(self, batch: Sequence[Chunk]) -> list[Tally]:
+        """Train some chunks side by side. Each takes the whole batch's fall of the rate."""
+        grid, shape = (len(batch),), self.shape.constants()
+        chunks = np.array([(it.start, it.stop, it.key) for it in batch], np.uint64).view(np.int64)
+        tokens, words = len(self.text.ids), len(self.text.keep)
+        rates = batch[0].rates[0], batch[-1].rates[1]
+        tallies = torch.empty(len(batch), 2, dtype=torch.float32, device=self._device)
+        with torch.cuda.device_of(tallies):
+            sizes = tokens, words, self._margin, *self._rooms
+            draw_plans[grid](self.text, self._upload(chunks), self.plans, *sizes, shape)
+            arrays = self.plans, self.table, self.matrices, tallies
+            self.kernel = train_plans[grid](
+                *arrays, *rates, words, *self._rooms, shape, num_warps=WARPS, num_stages=1, **EXTRA
+            )
+        return [Tally.of(loss, count, self._outputs) for loss, count in tallies.tolist()]
+
+
+EXTRA: dict[str, int] = {}
+
+
+def _joined(tables: Sequence[RowTable]) -> RowTable:
+    """Put tables end to end."""
+    sizes = np.concatenate([np.diff(table.starts) for table in tables])
+    return RowTable(np.append(0, sizes.cumsum()), np.concatenate([it.entries for it in tables]))
