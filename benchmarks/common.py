@@ -61,11 +61,11 @@ def flags(options: dict[str, Any]) -> list[str]:
     return [f"{flag(name)}={value}" for name, value in options.items()]
 
 
-def scores(vectors: hanvec.Vectors) -> dict[str, float]:
+def scores(vectors: hanvec.Vectors, files: list[Path] | None = None) -> dict[str, float]:
     """Return Spearman on all pairs, or accuracy on the covered questions, times 100."""
-    results = {name: vars(hanvec.evaluate(vectors, name)) for name in BENCHMARKS}
+    results = {Path(it).name: vars(hanvec.evaluate(vectors, it)) for it in files or BENCHMARKS}
     return {
-        name: round(100 * each.get("spearman", each.get("accuracy")), 1)
+        name: round(100 * (each.get("spearman", each.get("accuracy")) or 0), 1)
         for name, each in results.items()
     }
 

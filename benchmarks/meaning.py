@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import hanvec
+from hanvec.arrays import unit_length
 from hanvec.text.han import is_han
 
 WORDS = (
@@ -17,6 +18,21 @@ WORDS = (
     "北京 苹果 经济 春节 手机 矛盾 风格 打算 大方 天才 生意 白菜 地震 律师 温柔"
 )
 CONTROLS = 10  # for each loanword
+SAMPLE, LEAST_COUNT, NEAR = 1000, 30, 0.05
+
+
+def stray_neighbours(vectors: hanvec.Vectors, reference: hanvec.Vectors) -> dict[str, float]:
+    """How many neighbours share a character, but are not in the reference's nearest twentieth?"""
+    counts = dict(zip(reference.words, reference.counts, strict=True))
+    words = [it for it, n in counts.items() if n >= LEAST_COUNT and len(it) == 2 and is_han(it)]
+    words = np.random.default_rng(0).choice(words, SAMPLE, replace=False).tolist()
+    rows, strays = unit_length(reference.matrix), []
+    rows = unit_length(rows - rows.mean(axis=0))  # or all rare words would be near
+    for word, near in zip(words, vectors.most_similar_batch(words), strict=True):
+        cosines = rows @ rows[reference.index(word)]
+        is_far = cosines < np.quantile(cosines, 1 - NEAR)
+        strays += [is_far[reference.index(it)] and bool(set(word) & set(it)) for it, _ in near]
+    return {"stray_neighbours": round(100 * float(np.mean(strays)), 1)}
 
 
 def loanword_auc(vectors: hanvec.Vectors, cedict: Path) -> dict[str, float]:

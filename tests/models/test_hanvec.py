@@ -17,6 +17,14 @@ def small(sentences=None, **options):
     return train(sentences or topical_sentences(), **options)
 
 
+@pytest.fixture
+def without_contexts(monkeypatch):
+    """They would share a part with the own row."""
+    monkeypatch.setattr(
+        "hanvec.workflows.recipes.hanvec.sum_contexts", lambda *given: 0 * given[-1]
+    )
+
+
 @pytest.fixture(scope="module")
 def news():
     return hanvec.train(demo_corpus(), dim=48, epochs=8, threads=1, quiet=True)
@@ -50,7 +58,7 @@ def test_a_word_has_its_characters_and_its_affixes():
 
 
 @pytest.mark.parametrize("options", [{}, {"hs": True, "negative": 0}, {"objective": "cbow"}])
-def test_a_vector_is_the_sum_of_its_mapped_rows(tmp_path, options):
+def test_a_vector_is_the_sum_of_its_mapped_rows(tmp_path, options, without_contexts):
     sentences = [[*words, "AI", "北京"] for words in topical_sentences(300)]
     small(sentences, whole_words=["火车"], **options).save(tmp_path / "m")
     vectors = hanvec.load(tmp_path / "m")
@@ -64,13 +72,37 @@ def test_a_vector_is_the_sum_of_its_mapped_rows(tmp_path, options):
         assert any(it.kind == "output" for it in others) == ("hs" not in options)
 
 
-def test_a_name_owes_less_to_its_characters(capsys):
+def test_a_name_owes_less_to_its_characters(capsys, without_contexts):
     sentences = [[*words, "北京"] for words in topical_sentences(300)]
     gated, plain = (small(sentences, detect_names=it, quiet=False) for it in (True, False))
     assert "Names, which owe less to their characters" in capsys.readouterr().err
     weights = [it.parts("北京") for it in (gated, plain)]
     with_names, without = (own.weight / first.weight for own, first, *_ in weights)
-    assert with_names / without == pytest.approx((0.45 / 0.55) / (0.25 / 0.75))
+    assert with_names / without == pytest.approx((0.6 / 0.4) / (0.25 / 0.75))
+
+
+def test_a_word_whose_characters_mislead_goes_by_its_contexts():
+    random = np.random.default_rng(0)
+    topics = [
+        [a + b for a in row for b in row if a != b] for row in ("猫狗马虎牛羊", "风雨雪雷云雾")
+    ]
+    topics += [
+        [chr(0x5000 + 9 * i + a) + chr(0x5001 + 9 * i + a) for a in range(8)] for i in range(9)
+    ]
+    topics[0].remove("马虎")
+    sentences = [random.choice(topics[i % len(topics)], 8).tolist() for i in range(6000)]
+    for words in sentences[1 :: len(topics)][:30]:
+        words[4] = "马虎"
+    vectors = small(sentences, dim=32, epochs=2, detect_names=False)
+    assert {word for word, _ in vectors.most_similar("马虎")} <= set(topics[1])
+    assert vectors.composition("马虎").own_weight > 0.8 > vectors.composition("马牛").own_weight
+    explained = vectors.explain("马虎", "风雨")
+    assert explained.cosine == pytest.approx(vectors.similarity("马虎", "风雨"), abs=1e-4)
+
+
+def test_a_word_with_no_other_neighbour_keeps_its_characters():
+    vectors = small([*topical_sentences(300), ["货车"] * 20], detect_names=False)
+    assert vectors.composition("货车").own_weight < 0.7
 
 
 def test_unseen_words_lie_among_the_known_ones(news):

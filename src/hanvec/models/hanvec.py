@@ -13,7 +13,7 @@ from hanvec.text.han import is_han
 
 GATE = 0.25  # an own row's share of a word
 # A name's gate opens with its count, but not far: taggers take many common nouns for names.
-NAME_GATE, NAME_COUNT = 0.45, 20
+NAME_GATE, NAME_COUNT = 0.6, 20
 OWN_STEP = 0.6  # at a whole step, a rare word's own row learns its few contexts by heart
 
 

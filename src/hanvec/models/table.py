@@ -1,12 +1,15 @@
 """A model applied to a vocabulary: every word as a weighted list of rows."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from hanvec.arrays import Counts, Flags, Floats, Ids
 from hanvec.models.model import Model, Unit
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # The parts of a word: its own row, its units', and rows that the kernel may only read.
 OWN, SHARED, FROZEN = PARTS = 0, 1, 2
@@ -81,9 +84,14 @@ def build_table(
     return RowTable(np.array(starts, np.int64), packed), keys
 
 
-def compose_words(table: RowTable, rows: Floats) -> Floats:
-    """Return every word's vector."""
+def as_matrix(table: RowTable, rows: int) -> "csr_array":
+    """Return the read weights, with a line for each word and a column for each row."""
     from scipy.sparse import csr_array
 
     parts = table.entries["read"].copy(), table.entries["row"].copy(), table.starts
-    return np.asarray(csr_array(parts, shape=(len(table.starts) - 1, len(rows))) @ rows)
+    return csr_array(parts, shape=(len(table.starts) - 1, rows))
+
+
+def compose_words(table: RowTable, rows: Floats) -> Floats:
+    """Return every word's vector."""
+    return np.asarray(as_matrix(table, len(rows)) @ rows)

@@ -16,7 +16,8 @@ class Part:
 
     Attributes:
         key: The word, or a unit such as `智/b`. `*张*` is the mean of the words that hold 张.
-        kind: The word's own row, a unit's, or the word's output row, which some models add.
+        kind: The word's own row, a unit's, or the word's output row, which some models add. In
+            the hanvec model, the first holds the word's contexts too.
     """
 
     key: str

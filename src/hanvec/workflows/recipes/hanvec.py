@@ -1,28 +1,36 @@
 """The default model: its table is gated, and its vectors are blended."""
 
+from functools import partial
+
 from hanvec.arrays import Floats
-from hanvec.corpus import Vocabulary
+from hanvec.corpus import Corpus, Vocabulary
 from hanvec.models.hanvec import gated
+from hanvec.training.contexts import sum_contexts
 from hanvec.training.fitted import Fitted
 from hanvec.training.rows import Inputs
-from hanvec.vectors.blend import blended
 from hanvec.vectors.contents import Contents
+from hanvec.workflows.recipes.blending import blended
 from hanvec.workflows.recipes.recipe import Recipe
 
 
 class Hanvec(Recipe):
-    """It stores the rows as they were trained, beside the blend that maps them."""
+    """It stores the rows unmapped, beside the blend that maps them."""
 
     def tabulate(self, vocabulary: Vocabulary) -> Inputs:
         """Write each word as a list of rows, under its gate."""
-        inputs, self._counts = super().tabulate(vocabulary), vocabulary.counts
-        return inputs._replace(table=gated(inputs.table, self._counts, self.names))
+        inputs = super().tabulate(vocabulary)
+        return inputs._replace(table=gated(inputs.table, vocabulary.counts, self.names))
+
+    def fit(self, corpus: Corpus, inputs: Inputs) -> Fitted:
+        """Train the rows and blend them, which reads the corpus once more."""
+        fitted = super().fit(corpus, inputs)
+        contexts = partial(sum_contexts, corpus, self.settings, self.reporter)
+        self._matrix, self._blend = blended(fitted, corpus.vocabulary.counts, self.names, contexts)
+        return fitted
 
     def served(self, fitted: Fitted) -> Floats:
         """Return each word's vector."""
-        rows = fitted.table, fitted.inputs, fitted.outputs
-        matrix, self._blend = blended(*rows, self._counts, self.names)
-        return matrix
+        return self._matrix
 
     def finish(self, contents: Contents, fitted: Fitted) -> Contents:
         """Add the units, with the blend."""
