@@ -15,8 +15,8 @@ from hanvec.training.gpu.layout import Shape
 from hanvec.training.schedule import Schedule
 
 # The most that the rates of a row's predictions in flight may add up to.
-INPUT_LIMIT, OUTPUT_LIMIT = 6.0, 6.0
-FEWEST_BLOCKS = 5_000  # one after another in a run, or capped rows would learn too little
+INPUT_LIMIT, OUTPUT_LIMIT = 1.0, 2.0
+FEWEST_BLOCKS = 15_000  # one after another in a run, or capped rows would learn too little
 
 
 class Shares(NamedTuple):
@@ -41,7 +41,7 @@ def rate_caps(
     in_flight = programs * shape.centres / shape.turns * each
     entries = table.entries
     uses = np.tile(shares.positions, max(shape.levels, 1)).repeat(np.diff(table.starts))
-    loads = np.bincount(entries["row"], uses * entries["read"] * entries["step"])[entries["row"]]
-    inputs = (entries["part"] != FROZEN) * INPUT_LIMIT / np.maximum(in_flight * loads, 1e-9)
+    loads = np.bincount(entries["row"], uses * entries["step"])[entries["row"]]
+    inputs = (entries["part"] != FROZEN) * INPUT_LIMIT / (in_flight * loads)
     outputs = OUTPUT_LIMIT / (in_flight * (shares.positions + shares.noise))
     return inputs.astype(np.float32), outputs.astype(np.float32)

@@ -28,7 +28,7 @@ from hanvec.training.sampling import expected_steps, make_sampler
 from hanvec.training.schedule import EMPTY_CHUNK, Chunk
 from hanvec.training.window import Window, make_window
 
-NOISE, COLUMNS, WARPS, PROGRAMS_FOR_PROCESSOR = 32, 64, 8, 2
+NOISE, COLUMNS, WARPS, PROGRAMS_FOR_PROCESSOR = 32, 64, 8, 1
 TILE = 64
 
 
