@@ -28,8 +28,9 @@ def install_and_train(requirement, folder):
     assert "氵 可" in run("character", "模型", "河", **options).stdout
     glyphs = DATA / "corpus_plain.txt", "-o", "other", "--model", "dwe"
     assert "[glyph]" in run("train", *glyphs, status=1, **options).stderr
-    gpu = DATA / "corpus_plain.txt", "-o", "other", "--device", "cuda"
-    assert "[gpu]" in run("train", *gpu, status=1, **options).stderr
+    if sys.platform == "linux":
+        gpu = DATA / "corpus_plain.txt", "-o", "other", "--device", "cuda"
+        assert "[gpu]" in run("train", *gpu, status=1, **options).stderr
     assert "[demo]" in run("demo", status=1, **options).stderr
 
 

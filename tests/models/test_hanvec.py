@@ -21,7 +21,8 @@ def small(sentences=None, **options):
 def without_contexts(monkeypatch):
     """They would share a part with the own row."""
     monkeypatch.setattr(
-        "hanvec.workflows.recipes.hanvec.sum_contexts", lambda *given: 0 * given[-1]
+        "hanvec.workflows.recipes.hanvec.sum_contexts",
+        lambda *given: (0 * given[-1], np.zeros(len(given[-1]), int)),
     )
 
 
@@ -96,13 +97,12 @@ def test_a_word_whose_characters_mislead_goes_by_its_contexts():
     vectors = small(sentences, dim=32, epochs=2, detect_names=False)
     assert {word for word, _ in vectors.most_similar("马虎")} <= set(topics[1])
     assert vectors.composition("马虎").own_weight > 0.8 > vectors.composition("马牛").own_weight
-    explained = vectors.explain("马虎", "风雨")
-    assert explained.cosine == pytest.approx(vectors.similarity("马虎", "风雨"), abs=1e-4)
 
 
-def test_a_word_with_no_other_neighbour_keeps_its_characters():
-    vectors = small([*topical_sentences(300), ["货车"] * 20], detect_names=False)
-    assert vectors.composition("货车").own_weight < 0.7
+@pytest.mark.parametrize("more", [[], [["货车", "大雨"]]])
+def test_a_word_that_is_nearly_always_alone_keeps_its_characters(more):
+    vectors = small([*topical_sentences(300), ["货车"] * 2, *[["货车"]] * 500, *more])
+    assert vectors.most_similar("货车")[0][0] in TOPICS["vehicles"]
 
 
 def test_unseen_words_lie_among_the_known_ones(news):

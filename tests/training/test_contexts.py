@@ -16,11 +16,13 @@ def test_sums_match_numpy_across_chunks_and_sentences(window):
     counts, none = np.bincount(ids[ids >= 0]), np.zeros(len(words), bool)
     corpus = Corpus(Vocabulary(words, counts, none, none), ids, [], len(ids), 1)
     vectors, sentences = random.standard_normal((len(words), 21), np.float32), (ids < 0).cumsum()
-    expected = np.zeros(vectors.shape)
+    expected, evidence = np.zeros(vectors.shape), 0 * counts
     for at in np.flatnonzero(ids >= 0):
         near = (sentences == sentences[at]) & (ids >= 0) & (ids != ids[at])
         weights = np.maximum(window + 1 - abs(np.flatnonzero(near) - at), 0)
         expected[ids[at]] += weights @ vectors[ids[near]]
+        evidence[ids[at]] += weights.any()
     settings = Settled(window=window, sample=0, threads=1)
     found = sum_contexts(corpus, settings, Reporter(quiet=True), vectors)
-    assert found == pytest.approx(expected, abs=0.02, rel=1e-4)
+    assert found.evidence.tolist() == evidence.tolist()
+    assert found.sums == pytest.approx(expected, abs=0.02, rel=1e-4)

@@ -39,7 +39,7 @@ def steps(run, chunk):
     """Yield each step's rate, neighbours, outputs and labels."""
     plan = empty_plan(1000, run.most_outputs)
     rules = run.sampler, run.settings.window, run.settings.negative, run.paths, chunk.key
-    length = draw_plan(run.ids, chunk.start, chunk.stop, run.margin, *rules, plan)
+    length = draw_plan(run.ids, chunk.start, chunk.stop, run.schedule.margin, *rules, plan)
     for at, rate in enumerate(np.linspace(*chunk.rates, length, endpoint=False)):
         outputs = slice(*plan.starts[at : at + 2])
         if around := [int(plan.words[it]) for it in range(*plan.spans[at]) if it != at]:

@@ -69,7 +69,7 @@ def predictors(centre, plans, sizes, shape):
         yield from (([at], 1, 1) for at in near)
     elif near:
         share = shape.gain / max(sizes[near].sum(), 1)
-        yield near, share, share if shape.levels else 1
+        yield near, share, share if shape.levels > 1 else 1
         for i in range(min(shape.singles, len(near))):
             yield [near[(centre + i) % len(near)]], 1, 1
 
@@ -110,7 +110,7 @@ def numpy_blocks(plans, table, matrices, shape):
         for turn in range(shape.turns):
             centres, drawn = range(first, min(first + shape.centres, length)), next(noise)
             centres = [at for at in centres if (at - first + shape.window) % shape.turns == turn]
-            for level in range(max(shape.levels, 1)):
+            for level in range(shape.levels):
                 step(first, centres, drawn, words + level * len(WORDS))
     return inputs, outputs, loss, predictions
 

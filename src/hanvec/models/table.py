@@ -1,6 +1,6 @@
 """A model applied to a vocabulary: every word as a weighted list of rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -82,6 +82,12 @@ def build_table(
     packed = np.fromiter(entries(), ENTRY)
     keys = [key for key in first_rows for _ in range(clusters)]
     return RowTable(np.array(starts, np.int64), packed), keys
+
+
+def joined(tables: Sequence[RowTable]) -> RowTable:
+    """Put tables end to end."""
+    sizes = np.concatenate([np.diff(table.starts) for table in tables])
+    return RowTable(np.append(0, sizes.cumsum()), np.concatenate([it.entries for it in tables]))
 
 
 def as_matrix(table: RowTable, rows: int) -> "csr_array":

@@ -1,6 +1,9 @@
 """Each objective's way to train a table."""
 
+import sys
+
 from hanvec.corpus import Corpus
+from hanvec.errors import OptionError
 from hanvec.extras import require
 from hanvec.reporting import Reporter
 from hanvec.settings import Settled, Training
@@ -12,6 +15,8 @@ from hanvec.training.rows import Inputs
 def check_device(settings: Training) -> None:
     """Refuse a GPU that cannot be used."""
     if settings.device == "cuda":
+        if sys.platform != "linux":
+            raise OptionError("--device cuda needs Linux or WSL, as Triton does. Use --device cpu.")
         require("gpu", "--device cuda")
         from hanvec.training.gpu.device import find_device
 

@@ -31,7 +31,6 @@ from hanvec.training.sampling import (
 from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
 from hanvec.training.window import make_window, train_plan
 
-MARGIN_IN_WINDOWS = 4  # subsampling stretches a window over more of the text
 START_LIMIT = 1.0  # gensim's; word2vec's is half of it
 
 
@@ -54,12 +53,6 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -
     )
 
 
-def schedule_for(settings: Settled, tokens: int, outputs: float) -> Schedule:
-    """Divide a corpus into chunks, given the mean outputs of a step."""
-    work = settings.dim * (settings.window + 1) * max(round(outputs), 1)
-    return Schedule.of(settings, tokens, tokens, work)
-
-
 class _Run:
     """What the threads of one run share."""
 
@@ -77,8 +70,7 @@ class _Run:
         self.mean_outputs = (negative and 1 + negative) + float(depth)
         self.most_outputs = most_outputs(negative, self.paths)
         self.window = make_window(settings, len(counts), self.mean_outputs)
-        self.schedule = schedule_for(settings, len(self.ids), self.mean_outputs)
-        self.margin = MARGIN_IN_WINDOWS * settings.window
+        self.schedule = Schedule.of_windows(settings, len(self.ids), self.mean_outputs)
         if inputs.frozen and inputs.frozen.steps:
             self.schedule = self.schedule.for_blocks(inputs.frozen.steps)
         self.hot_nodes = count_hot_nodes(self.paths, steps, self.schedule)
@@ -95,7 +87,7 @@ class _Run:
             self.frozen = FrozenRows(inputs, inputs.frozen, self.weights, settings.dim)
             self.table, source = self.frozen.table, inputs.frozen.source
             if not isinstance(source, np.ndarray):
-                text = self.ids, self.margin
+                text = self.ids, self.schedule.margin
                 self.blocks = self.frozen.blocks(source, self.schedule, inputs.frozen.steps, *text)
 
 
@@ -104,7 +96,7 @@ class _Worker:
 
     def __init__(self, run: _Run, thread: int, call: Caller = operator.call) -> None:
         self._run, self._call, settings = run, call, run.settings
-        self._plan = empty_plan(run.schedule.chunk_length + 2 * run.margin, run.most_outputs)
+        self._plan = empty_plan(run.schedule.room, run.most_outputs)
         new_ring = partial(make_ring, settings.window, settings.dim, run.most_outputs)
         self._ring = new_ring()
         self._levels = tuple(Level(*level, new_ring()) for level in run.levels)
@@ -117,7 +109,7 @@ class _Worker:
 
     def __call__(self, chunk: Chunk) -> Tally:
         run, call, plan, table = self._run, self._call, self._plan, self._run.table
-        text = run.ids, chunk.start, chunk.stop, run.margin
+        text = run.ids, chunk.start, chunk.stop, run.schedule.margin
         rules = run.sampler, run.settings.window, run.settings.negative, self._paths
         length = call(draw_plan, *text, *rules, chunk.key, plan)
         if run.clusters:

@@ -13,6 +13,7 @@ LONGEST_CHUNK = 2**15  # about 10 ms at the default settings
 WORK_IN_CHUNK = 2**30  # multiply-adds, roughly, so that Ctrl-C is prompt at any settings
 FEWEST_CHUNKS = 64  # in an epoch, so that a small corpus is shuffled and shared out too
 CHUNKS_IN_BLOCK, SHORT_CHUNK = 32, 256  # so that threads end a block together, if it is long
+MARGIN_IN_WINDOWS = 4  # subsampling stretches a window over more of the text
 LAST_RATE = 1e-4  # as a share of the first
 
 
@@ -46,6 +47,22 @@ class Schedule:
         """
         wanted = min(max(length // FEWEST_CHUNKS, 1024), LONGEST_CHUNK, WORK_IN_CHUNK // work)
         return cls(settings, settings.epochs_for(tokens), length, max(wanted, 1))
+
+    @classmethod
+    def of_windows(cls, settings: Settled, tokens: int, outputs: float) -> Self:
+        """Divide a corpus for skip-gram or CBOW, given the mean outputs of a step."""
+        work = settings.dim * (settings.window + 1) * max(round(outputs), 1)
+        return cls.of(settings, tokens, tokens, work)
+
+    @property
+    def margin(self) -> int:
+        """The tokens past each edge of a chunk that serve as context."""
+        return MARGIN_IN_WINDOWS * self.settings.window
+
+    @property
+    def room(self) -> int:
+        """The most tokens that a chunk reads."""
+        return self.chunk_length + 2 * self.margin
 
     def for_blocks(self, count: int) -> Self:
         """Shorten the chunks, so that they can make up some blocks."""

@@ -12,9 +12,7 @@ class Blend(NamedTuple):
 
     centres: Floats  # of the input rows, and of the output rows
     whitening: Floats
-    weights: (
-        Floats  # for each word: of its own row with its contexts, its units, and its output row
-    )
+    weights: Floats  # for each word: of its own row and contexts, its units, and its output row
     names: Flags
 
     def inputs(self, rows: Floats) -> Floats:

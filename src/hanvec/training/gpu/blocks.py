@@ -46,7 +46,7 @@ def train_plans(
             reaches = tl.where(places % shape.turns == turn, all_reaches, 0)
             noise = tl.load(noise_at + tl.arange(0, shape.noise))
             noise_at += shape.noise
-            for level in range(shape.levels + (shape.levels == 0)):
+            for level in range(shape.levels):
                 lines = tl.where(inside, words + level * vocabulary, -1)
                 block = words, lines, sentences, reaches, at, noise
                 loss, count = _step(block, table, matrices, rate, shape)

@@ -40,7 +40,7 @@ def rate_caps(
     each = shape.gain + shape.singles if shape.cbow else shape.window + 1
     in_flight = programs * shape.centres / shape.turns * each
     entries = table.entries
-    uses = np.tile(shares.positions, max(shape.levels, 1)).repeat(np.diff(table.starts))
+    uses = np.tile(shares.positions, shape.levels).repeat(np.diff(table.starts))
     loads = np.bincount(entries["row"], uses * entries["step"])[entries["row"]]
     inputs = (entries["part"] != FROZEN) * INPUT_LIMIT / (in_flight * loads)
     outputs = OUTPUT_LIMIT / (in_flight * (shares.positions + shares.noise))

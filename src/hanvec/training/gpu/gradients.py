@@ -61,13 +61,13 @@ def _of_means(
     sizes: tl.tensor,
     shape: Shape,
 ) -> tl.tuple:
-    """CBOW: the neighbours' mean predicts the centre. But in JWE, each gets the whole error."""
+    """CBOW: the neighbours' mean predicts the centre. Outside JWE, each gets its whole error."""
     predicts = tl.max(near.to(tl.float32), 0)[:, None]
     scale = shape.gain / tl.maximum(tl.sum(tl.where(near, sizes[:, None], 0), 0), 1)[:, None]
     miss, loss = _logistic(scale * tl.sum(tl.where(near, scores, 0), 0)[:, None], predicts)
     noise_miss, noise_loss = _logistic(-scale * _product(near.T, noise_scores), predicts * shares)
     g_out, h_out = tl.where(near, (scale * miss).T, 0), _product(near, -scale * noise_miss)
-    if shape.levels:
+    if shape.levels > 1:
         g, h = g_out, h_out
     else:
         g, h = tl.where(near, miss.T, 0), _product(near, -noise_miss)

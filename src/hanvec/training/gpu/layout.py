@@ -24,7 +24,7 @@ class Shape(NamedTuple):
     cbow: bool
     singles: int
     gain: float
-    levels: int  # JWE's tables, which lie end to end; 0 for any other model
+    levels: int  # the tables, which lie end to end; only JWE has several
 
     @property
     def centres(self) -> int:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ import triton
 
 from hanvec.corpus import Corpus
 from hanvec.models import MODELS
-from hanvec.models.table import RowTable
+from hanvec.models.table import joined
 from hanvec.reporting import Reporter
 from hanvec.settings import Settled
 from hanvec.training.driver import are_finite, run_batches
@@ -22,10 +23,10 @@ from hanvec.training.gpu.layout import Matrices, Plans, Shape, Table, Text
 from hanvec.training.gpu.plans import draw_plans
 from hanvec.training.levels import count_rows
 from hanvec.training.losses import Tally
-from hanvec.training.prediction import MARGIN_IN_WINDOWS, START_LIMIT, schedule_for
+from hanvec.training.prediction import START_LIMIT
 from hanvec.training.rows import Inputs, initial_weights, unpadded
 from hanvec.training.sampling import expected_steps, make_sampler
-from hanvec.training.schedule import EMPTY_CHUNK, Chunk
+from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
 from hanvec.training.window import Window, make_window
 
 NOISE, COLUMNS, WARPS, PROGRAMS_FOR_PROCESSOR = 32, 64, 8, 1
@@ -77,14 +78,15 @@ class Run:
         counts, self._device = corpus.vocabulary.counts, device
         exponent, self._outputs = MODELS[settings.model].noise_exponent, 1 + settings.negative
         sampler = make_sampler(counts, settings.sample, exponent)
-        self.schedule = schedule_for(settings, len(corpus.ids), self._outputs)
-        self.weights = initial_weights(inputs, len(counts), settings, START_LIMIT)
-        table = _joined(inputs.levels) if inputs.levels else inputs.table
+        self.schedule = Schedule.of_windows(settings, len(corpus.ids), self._outputs)
+        alone = replace(settings, threads=1)  # each thread would get rows of its own
+        self.weights = initial_weights(inputs, len(counts), alone, START_LIMIT)
+        table = joined(inputs.levels) if inputs.levels else inputs.table
         if inputs.frozen:
             table = FrozenRows(inputs, inputs.frozen, self.weights, settings.dim).table
         window = make_window(settings, len(counts), self._outputs)
         width = self.weights.inputs["floats"].shape[1]
-        self.shape = shape = choose_shape(settings, window, width, len(inputs.levels))
+        self.shape = shape = choose_shape(settings, window, width, len(inputs.levels) or 1)
 
         steps, noise = expected_steps(counts, sampler), counts**exponent
         self.programs = count_programs(
@@ -104,8 +106,7 @@ class Run:
         self.table = Table(*map(self._upload, (table.starts, sizes, *fields, input_caps)))
         self.matrices = Matrices(*map(self._upload, [*rows, output_caps]))
 
-        self._margin = MARGIN_IN_WINDOWS * settings.window
-        room = self.schedule.chunk_length + 2 * self._margin
+        room = self.schedule.room
         self._rooms = room, math.ceil(room / shape.centres) * shape.turns * shape.noise
         lines = (1, room, room, room, self._rooms[1])
         self.plans = Plans(
@@ -123,7 +124,7 @@ class Run:
         rates = batch[0].rates[0], batch[-1].rates[1]
         tallies = torch.empty(len(batch), 2, dtype=torch.float32, device=self._device)
         with torch.cuda.device_of(tallies):
-            sizes = tokens, words, self._margin, *self._rooms
+            sizes = tokens, words, self.schedule.margin, *self._rooms
             draw_plans[grid](self.text, self._upload(chunks), self.plans, *sizes, shape)
             arrays = self.plans, self.table, self.matrices, tallies
             self.kernel = train_plans[grid](
@@ -133,9 +134,3 @@ class Run:
 
 
 EXTRA: dict[str, int] = {}
-
-
-def _joined(tables: Sequence[RowTable]) -> RowTable:
-    """Put tables end to end."""
-    sizes = np.concatenate([np.diff(table.starts) for table in tables])
-    return RowTable(np.append(0, sizes.cumsum()), np.concatenate([it.entries for it in tables]))

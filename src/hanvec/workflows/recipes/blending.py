@@ -15,7 +15,8 @@ from collections.abc import Callable
 import numpy as np
 
 from hanvec.arrays import TINY, Counts, Flags, Floats, in_blocks, measure, unit_length
-from hanvec.models.table import RowTable, as_matrix
+from hanvec.models.table import as_matrix
+from hanvec.training.contexts import Contexts
 from hanvec.training.fitted import Fitted
 from hanvec.vectors.blend import Blend
 
@@ -28,16 +29,14 @@ OPAQUE, CLEAR = 0.1, 0.35  # cosines between a word's contexts and its units
 UNIT_PULL = 1.0  # how far a unit's row moves, in lengths of a typical word
 WHITENING = 0.3  # each principal axis is divided by its variance to this power; 0.5 is in full
 RIDGE = 1e-4
+_OWN, _OUTPUT = 0, 2  # columns of `Blend.weights`
 
 
 class _Sums:
     """The words' vectors, and the weights that `Blend` keeps of their parts."""
 
-    def __init__(self, table: RowTable, inputs: Floats, centre: Floats) -> None:
-        self.matrix: Floats = as_matrix(table, len(inputs)) @ inputs
-        self.matrix -= centre
-        gates = table.entries["read"][table.starts[:-1]]
-        self.weights = np.column_stack([gates, 1 - gates, 0 * gates])
+    def __init__(self, composed: Floats, gates: Floats) -> None:
+        self.matrix, self.weights = composed, np.column_stack([gates, 1 - gates, 0 * gates])
         self.normalise()
 
     def scale(self, factors: np.ndarray) -> None:
@@ -57,52 +56,67 @@ class _Sums:
             self.weights[place, part] += weights
 
 
-def blended(
-    fitted: Fitted, counts: Counts, names: Flags, sum_contexts: Callable[[Floats], Floats]
-) -> tuple[Floats, Blend]:
-    """Return every word's vector, at length 1, and how it was made. The units' rows are moved."""
-    table, inputs, outputs = fitted.table, fitted.inputs, fitted.outputs
-    words, reads = len(counts), as_matrix(table, len(inputs))
-    centres = np.zeros((2, inputs.shape[1]), np.float32)
-    # As if there were a row of zeros too, so that a lone word keeps a vector.
-    centres[0] = reads.sum(axis=0) @ inputs / (words + 1)
-    if outputs is not None:
-        centres[1] = outputs.sum(axis=0, dtype=np.float64) / (words + 1)
+class Blending:
+    """One run's blend. Making it reads the contexts, and moves the units' rows in place."""
 
-    def with_outputs() -> _Sums:
-        sums = _Sums(table, inputs, centres[0])
+    def __init__(
+        self, fitted: Fitted, counts: Counts, names: Flags, read: Callable[[Floats], Contexts]
+    ) -> None:
+        self._fitted, self._counts, self._names = fitted, counts, names
+        self._reads, words = as_matrix(fitted.table, len(fitted.inputs)), len(counts)
+        self._unit_reads, self._units = self._reads[:, words:], fitted.inputs[words:]
+        # As if there were a row of zeros too, so that a lone word keeps a vector.
+        self._centres = np.zeros((2, fitted.inputs.shape[1]), np.float32)
+        self._centres[0] = self._reads.sum(axis=0) @ fitted.inputs / (words + 1)
+        if fitted.outputs is not None:
+            self._centres[1] = fitted.outputs.sum(axis=0, dtype=np.float64) / (words + 1)
+
+        drafts = self._compose()
+        typical_length = np.median(1 / drafts.weights[:, :_OUTPUT].sum(axis=1))
+        drafts.normalise()
+        sums, self._evidence = read(drafts.matrix)
+        self._contexts = _predict(drafts.matrix, sums, counts)
+        holders = self._unit_reads.T.sign() @ drafts.matrix
+        self._units += UNIT_PULL * typical_length * unit_length(holders)
+        self._opacity = self._find_opacity(_whitening(drafts.matrix, counts))
+
+    def finish(self) -> tuple[Floats, Blend]:
+        """Return every word's vector, at length 1, and how it was made."""
+        sums, shares = self._compose(), self._shares(self._evidence, CONTEXT_HALF_AT)
+        sums.add(self._contexts, 0, CONTEXT_WEIGHT * shares, _OWN)
+        sums.normalise()
+        sums.scale(1 - self._opacity)
+        sums.add(self._contexts, 0, self._opacity, _OWN)
+        del self._contexts
+        sums.normalise()
+        whitening = _whitening(sums.matrix, self._counts)
+        for _, block in in_blocks(sums.matrix):
+            block[:] = block @ whitening
+        sums.normalise()
+        return sums.matrix, Blend(self._centres, whitening, sums.weights, self._names)
+
+    def _compose(self) -> _Sums:
+        """Add the weighted output rows to x, from the rows as they now are."""
+        table, outputs = self._fitted.table, self._fitted.outputs
+        composed = self._reads @ self._fitted.inputs
+        composed -= self._centres[0]
+        sums = _Sums(composed, table.entries["read"][table.starts[:-1]])
         if outputs is not None:
-            shares = OUTPUT_WEIGHT * np.where(names, NAME_FACTOR, _earned(counts, OUTPUT_HALF_AT))
-            sums.add(outputs, centres[1], shares, part=2)
+            shares = OUTPUT_WEIGHT * self._shares(self._counts, OUTPUT_HALF_AT)
+            sums.add(outputs, self._centres[1], shares, _OUTPUT)
         return sums
 
-    sums = with_outputs()
-    length = np.median(1 / sums.weights[:, :2].sum(axis=1))
-    sums.normalise()
-    contexts = _predict(sums.matrix, sum_contexts(sums.matrix), counts)
-    evidence, units = counts * contexts.any(axis=1), reads[:, words:]
-    inputs[words:] += UNIT_PULL * length * unit_length(units.T.sign() @ sums.matrix)
-    whitening = _whitening(sums.matrix, counts)
-    del sums
+    def _shares(self, counts: Counts, half_at: int) -> np.ndarray:
+        return np.where(self._names, NAME_FACTOR, _earned(counts, half_at))
 
-    opacity = _earned(evidence, OPACITY_HALF_AT) * (units.sum(axis=1) > 0)
-    for place, block in in_blocks(contexts):
-        spelled = units[place] @ inputs[words:] - np.outer(units[place].sum(axis=1), centres[0])
-        cosines = np.vecdot(unit_length(block @ whitening), unit_length(spelled @ whitening))
-        opacity[place] *= np.interp(cosines, [OPAQUE, CLEAR], [1, 0])
-
-    sums = with_outputs()
-    shares = CONTEXT_WEIGHT * np.where(names, NAME_FACTOR, _earned(counts, CONTEXT_HALF_AT))
-    sums.add(contexts, 0, shares, part=0)
-    sums.normalise()
-    sums.scale(1 - opacity)
-    sums.add(contexts, 0, opacity, part=0)
-    sums.normalise()
-    whitening = _whitening(sums.matrix, counts)
-    for _, block in in_blocks(sums.matrix):
-        block[:] = block @ whitening
-    sums.normalise()
-    return sums.matrix, Blend(centres, whitening, sums.weights, names)
+    def _find_opacity(self, whitening: Floats) -> Floats:
+        """Tell how surely each word's contexts contradict its units."""
+        reads, units = self._unit_reads, self._units - self._centres[0]
+        opacity: Floats = _earned(self._evidence, OPACITY_HALF_AT) * (reads.sum(axis=1) > 0)
+        for place, contexts in in_blocks(self._contexts):
+            both = (unit_length(it @ whitening) for it in (contexts, reads[place] @ units))
+            opacity[place] *= np.interp(np.vecdot(*both), [OPAQUE, CLEAR], [1, 0])
+        return opacity
 
 
 def _earned(counts: Counts, half_at: int) -> Floats:
@@ -114,9 +128,8 @@ def _predict(drafts: Floats, contexts: Floats, counts: Counts) -> Floats:
     exist = contexts.any(axis=1, keepdims=True)
     contexts /= np.maximum(measure(contexts), TINY)[:, None]
     np.subtract(contexts, contexts.sum(axis=0) / (len(contexts) + 1), out=contexts, where=exist)
-    moments = _moments(contexts, contexts, counts) + RIDGE * np.eye(contexts.shape[1]) / len(
-        drafts.T
-    )
+    dim = contexts.shape[1]
+    moments = _moments(contexts, contexts, counts) + RIDGE / dim * np.eye(dim)
     mapping = np.linalg.solve(moments, _moments(contexts, drafts, counts)).astype(np.float32)
     for _, block in in_blocks(contexts):
         block[:] = unit_length(block @ mapping)

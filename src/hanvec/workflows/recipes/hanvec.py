@@ -9,7 +9,7 @@ from hanvec.training.contexts import sum_contexts
 from hanvec.training.fitted import Fitted
 from hanvec.training.rows import Inputs
 from hanvec.vectors.contents import Contents
-from hanvec.workflows.recipes.blending import blended
+from hanvec.workflows.recipes.blending import Blending
 from hanvec.workflows.recipes.recipe import Recipe
 
 
@@ -22,15 +22,16 @@ class Hanvec(Recipe):
         return inputs._replace(table=gated(inputs.table, vocabulary.counts, self.names))
 
     def fit(self, corpus: Corpus, inputs: Inputs) -> Fitted:
-        """Train the rows and blend them, which reads the corpus once more."""
+        """Train the rows, then read the corpus once more for the blend."""
         fitted = super().fit(corpus, inputs)
         contexts = partial(sum_contexts, corpus, self.settings, self.reporter)
-        self._matrix, self._blend = blended(fitted, corpus.vocabulary.counts, self.names, contexts)
+        self._blending = Blending(fitted, corpus.vocabulary.counts, self.names, contexts)
         return fitted
 
     def served(self, fitted: Fitted) -> Floats:
         """Return each word's vector."""
-        return self._matrix
+        matrix, self._blend = self._blending.finish()
+        return matrix
 
     def finish(self, contents: Contents, fitted: Fitted) -> Contents:
         """Add the units, with the blend."""
