@@ -19,6 +19,7 @@ from hanvec.training.schedule import Chunk
 if not (torch.cuda.is_available() or os.environ.get("TRITON_INTERPRET")):
     pytest.skip("needs a GPU, or TRITON_INTERPRET=1", allow_module_level=True)
 
+from hanvec.training.gpu.crowding import INPUT_LIMIT
 from hanvec.training.gpu.device import find_device
 from hanvec.training.gpu.run import Run
 
@@ -94,6 +95,7 @@ def numpy_blocks(plans, table, matrices, shape):
             for positions, share, error_share in predictors(centre, plans, sizes, shape):
                 margins = np.sign(labels) * (u[rows] @ sum(share * x[at] for at in positions))
                 g = labels * (margins < 6) / (1 + np.exp(margins))
+                error = g @ (u[rows] - 0.75 * u[drawn].mean(axis=0))
                 loss += np.abs(labels) @ np.logaddexp(0, -margins)
                 predictions += 1
                 for at in positions:
@@ -102,9 +104,7 @@ def numpy_blocks(plans, table, matrices, shape):
                     for i, entry in enumerate(entries[at]):
                         columns = slice(shape.split, None) if i else slice(shape.split or None)
                         size = min(rate, table.caps[entry]) * table.steps[entry] * error_share
-                        inputs[table.rows[entry], columns] += (
-                            size * calm[at] * (g @ u[rows])[columns]
-                        )
+                        inputs[table.rows[entry], columns] += size * calm[at] * error[columns]
 
     for first in range(0, length, shape.centres):
         for turn in range(shape.turns):
@@ -142,6 +142,31 @@ def test_a_chunk_matches_numpy(options):
     for old, new, wanted in zip(before[:2], on_host(run.matrices)[:2], expected, strict=True):
         assert np.linalg.norm(new - wanted) < 5e-3 * np.linalg.norm(wanted - old)
         assert not new[:, settings.dim :].any(), "padding must stay zero"
+
+
+@pytest.fixture
+def three_programs(monkeypatch):
+    monkeypatch.setattr("hanvec.training.gpu.run.count_programs", lambda *_: 3)
+
+
+def test_chunks_side_by_side_are_as_they_are_alone(three_programs):
+    run, *_ = make_run(random_text(600))
+    spans = [(300, 420), (0, 70), (500, 600)]
+    chunks = [Chunk(0, *span, KEY + np.uint64(i), (0.0, 0.0)) for i, span in enumerate(spans)]
+    together = run(chunks)
+    assert len(set(together)) == 3
+    assert np.array(together) == pytest.approx(np.array([run([it])[0] for it in chunks]))
+
+
+def test_a_rows_rates_in_flight_add_up_to_its_limit(three_programs):
+    ids = random_text(3000)
+    run, *_ = make_run(ids)
+    tallies = run([Chunk(0, start, start + 300, KEY, (0.0, 0.0)) for start in (0, 1000, 2000)])
+    table, steps = on_host(run.table), run.shape.turns * 300 / run.shape.centres
+    in_flight = sum(it.predictions for it in tallies) / steps
+    (entry, *_) = np.flatnonzero(table.rows == table.rows[table.starts[0] + 1])  # 智 as a start
+    share = np.isin(ids[ids >= 0], [WORDS.index("智能"), WORDS.index("智力")]).mean()
+    assert in_flight * share * table.caps[entry] == pytest.approx(INPUT_LIMIT, rel=0.25)
 
 
 def test_frozen_rows_stay_as_they_are():

@@ -1,5 +1,6 @@
 """The kernels on CPUs other than this one, and for a GPU that need not be here."""
 
+import json
 import platform
 import sys
 from importlib.util import find_spec
@@ -8,6 +9,8 @@ from pathlib import Path
 import pytest
 from helpers import DATA, run
 from llvmlite.binding import get_host_cpu_features
+
+from hanvec.models.compatibility import WIDEST_GPU_WINDOW
 
 HAS_AVX2 = platform.machine() in ("x86_64", "AMD64") and get_host_cpu_features().get("avx2")
 SCRIPT = """
@@ -51,16 +54,27 @@ def test_the_gpus_kernels_are_right_under_the_interpreter():
     assert "skipped" not in done.stdout
 
 
+def compile_for(capability, cache, **options):
+    command = [sys.executable, Path(__file__).with_name("compile_for_gpu.py")]
+    arguments = capability, DATA / "corpus_plain.txt", json.dumps(options)
+    return json.loads(run(*arguments, command=command, TRITON_CACHE_DIR=str(cache)).stdout)
+
+
 @pytest.mark.slow
 @needs_triton
 @pytest.mark.parametrize("model", ["cwe+p", "hanvec", "jwe"])
 def test_the_gpus_kernels_compile_for_an_h100(model, tmp_path):
-    command = [sys.executable, Path(__file__).with_name("compile_for_h100.py")]
-    corpus = DATA / "corpus_plain.txt"
-    assembly = run(corpus, model, command=command, TRITON_CACHE_DIR=str(tmp_path)).stdout
-    assert assembly.count(".target sm_90") == 2
+    assembly = compile_for(90, tmp_path, model=model)["ptx"]
+    assert ".target sm_90" in assembly
     assert "wgmma.mma_async" in assembly, "the products must use the matrix units"
     assert "add.v4.f32" in assembly, "an atomic update must take four values"
+
+
+@pytest.mark.slow
+@needs_triton
+@pytest.mark.parametrize("window", [7, WIDEST_GPU_WINDOW])
+def test_the_gpus_kernels_fit_the_smallest_shared_memory(window, tmp_path):
+    assert compile_for(86, tmp_path, window=window)["shared"] <= 99 * 1024
 
 
 @pytest.mark.slow

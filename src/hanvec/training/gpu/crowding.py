@@ -15,8 +15,8 @@ from hanvec.training.gpu.layout import Shape
 from hanvec.training.schedule import Schedule
 
 # The most that the rates of a row's predictions in flight may add up to.
-INPUT_LIMIT, OUTPUT_LIMIT = 1.0, 2.0
-FEWEST_BLOCKS = 15_000  # one after another in a run, or capped rows would learn too little
+INPUT_LIMIT, OUTPUT_LIMIT = 4.0, 2.0
+FEWEST_BLOCKS = 10_000  # one after another in a run, or capped rows would learn too little
 
 
 class Shares(NamedTuple):
@@ -37,8 +37,7 @@ def rate_caps(
     table: RowTable, shares: Shares, programs: int, shape: Shape
 ) -> tuple[Floats, Floats]:
     """Return the highest rate of each entry's row, and of each output."""
-    each = shape.gain + shape.singles if shape.cbow else shape.window + 1
-    in_flight = programs * shape.centres / shape.turns * each
+    in_flight = programs * shape.load
     entries = table.entries
     uses = np.tile(shares.positions, shape.levels).repeat(np.diff(table.starts))
     loads = np.bincount(entries["row"], uses * entries["step"])[entries["row"]]

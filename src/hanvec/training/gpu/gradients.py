@@ -11,6 +11,9 @@ from hanvec.training.gpu.layout import Shape
 
 SATURATION = tl.constexpr(step.SATURATION)
 MOST_COPIES = tl.constexpr(6)  # of a word in a block that count in full: 哈 哈 哈… would overshoot
+# The outputs have a large part in common, along which stale updates overshoot first. So the
+# inputs learn from outputs less this share of the noise words' mean.
+DAMPING = tl.constexpr(0.75)
 
 
 @triton.jit
@@ -38,6 +41,7 @@ def differentiate(
         g_out, h_out = g, h
     copies = tl.sum((words[:, None] == words[None, :]).to(tl.float32), 1)
     calm = tl.minimum(MOST_COPIES / copies, 1)[:, None]
+    h -= DAMPING / shape.noise * (tl.sum(g, 1) + tl.sum(h, 1))[:, None]
     for_inputs = (calm * g).to(tl.float16), (calm * h).to(tl.float16)
     return for_inputs, ((calm * g_out).to(tl.float16), (calm * h_out).to(tl.float16)), loss, count
 

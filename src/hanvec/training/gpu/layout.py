@@ -31,6 +31,12 @@ class Shape(NamedTuple):
         """The number in a block."""
         return self.tile - 2 * self.window
 
+    @property
+    def load(self) -> float:
+        """The mean number of predictions in a step. A mean counts as many as its gain."""
+        each = self.gain + self.singles if self.cbow else self.window + 1
+        return self.centres / self.turns * each
+
     def constants(self) -> "Shape":
         """Mark each field as known when compiling."""
         return Shape(*map(tl.constexpr, self))

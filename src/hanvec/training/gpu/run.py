@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-import triton
 
 from hanvec.corpus import Corpus
 from hanvec.models import MODELS
@@ -19,18 +18,18 @@ from hanvec.training.frozen import FrozenRows
 from hanvec.training.gpu.blocks import train_plans
 from hanvec.training.gpu.crowding import Shares, count_programs, rate_caps
 from hanvec.training.gpu.device import count_processors, find_device, memory_explained
-from hanvec.training.gpu.layout import Matrices, Plans, Shape, Table, Text
+from hanvec.training.gpu.layout import Matrices, Plans, Table, Text
 from hanvec.training.gpu.plans import draw_plans
+from hanvec.training.gpu.tiling import WARPS, choose_shape
 from hanvec.training.levels import count_rows
 from hanvec.training.losses import Tally
 from hanvec.training.prediction import START_LIMIT
 from hanvec.training.rows import Inputs, initial_weights, unpadded
 from hanvec.training.sampling import expected_steps, make_sampler
 from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
-from hanvec.training.window import Window, make_window
+from hanvec.training.window import make_window
 
-NOISE, COLUMNS, WARPS, PROGRAMS_FOR_PROCESSOR = 32, 64, 8, 1
-TILE = 64
+PROGRAMS_FOR_PROCESSOR = 1  # a program takes all of its registers
 
 
 def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -> Fitted:
@@ -49,24 +48,6 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -
     learned = weights.inputs[: len(corpus.vocabulary.words) + inputs.units]
     rows, outputs = unpadded(learned, settings.dim), unpadded(weights.outputs, settings.dim)
     return Fitted(inputs.table, rows, means, outputs)
-
-
-def choose_shape(settings: Settled, window: Window, width: int, levels: int) -> Shape:
-    """Choose the block for a window, and how many steps it takes."""
-    return Shape(
-        tile=TILE if window.size <= 16 else 128,
-        window=window.size,
-        turns=math.ceil((window.size + 1) / window.delay),
-        noise=NOISE,
-        negative=settings.negative,
-        width=width,
-        columns=min(triton.next_power_of_2(width), COLUMNS),
-        split=settings.first_unit_column,
-        cbow=window.cbow,
-        singles=window.singles,
-        gain=window.gain,
-        levels=levels,
-    )
 
 
 class Run:
@@ -89,12 +70,8 @@ class Run:
         self.shape = shape = choose_shape(settings, window, width, len(inputs.levels) or 1)
 
         steps, noise = expected_steps(counts, sampler), counts**exponent
-        self.programs = count_programs(
-            self.schedule,
-            steps.sum(),
-            shape,
-            int(PROGRAMS_FOR_PROCESSOR * count_processors(device)),
-        )
+        room = int(PROGRAMS_FOR_PROCESSOR * count_processors(device))
+        self.programs = count_programs(self.schedule, steps.sum(), shape, room)
         shares = Shares(steps / steps.sum(), noise / noise.sum())
         input_caps, output_caps = rate_caps(table, shares, self.programs, shape)
         sizes: np.ndarray = np.ones(len(counts), np.float32)
@@ -127,10 +104,7 @@ class Run:
             sizes = tokens, words, self.schedule.margin, *self._rooms
             draw_plans[grid](self.text, self._upload(chunks), self.plans, *sizes, shape)
             arrays = self.plans, self.table, self.matrices, tallies
-            self.kernel = train_plans[grid](
-                *arrays, *rates, words, *self._rooms, shape, num_warps=WARPS, num_stages=1, **EXTRA
+            train_plans[grid](
+                *arrays, *rates, words, *self._rooms, shape, num_warps=WARPS, num_stages=1
             )
         return [Tally.of(loss, count, self._outputs) for loss, count in tallies.tolist()]
-
-
-EXTRA: dict[str, int] = {}
