@@ -32,12 +32,17 @@ def news():
 
 
 @pytest.mark.parametrize(
-    ("tokens", "epochs", "sample", "min_count"),
-    [(1000, 24, 1e-3, 2), (10**6, 24, 9e-4, 2), (30 * 10**6, 10, 3e-5, 5), (10**10, 5, 1e-5, 5)],
+    ("tokens", "epochs", "lr", "sample", "min_count"),
+    [
+        (1000, 20, 0.05, 1e-3, 2),
+        (5 * 10**6, 14, 0.047, 1.8e-4, 2),
+        (30 * 10**6, 10, 0.03, 3e-5, 5),
+        (10**10, 5, 0.03, 1e-5, 5),
+    ],
 )
-def test_the_defaults_follow_the_size_of_the_corpus(tokens, epochs, sample, min_count):
+def test_the_defaults_follow_the_size_of_the_corpus(tokens, epochs, lr, sample, min_count):
     model = MODELS["hanvec"]
-    assert model.defaults(tokens)["epochs"] == epochs
+    assert model.defaults(tokens).items() >= {"epochs": epochs, "lr": lr}.items()
     assert model.defaults(tokens)["sample"] == pytest.approx(sample)
     assert model.min_count(tokens) == min_count
 
@@ -46,7 +51,7 @@ def test_given_options_win_even_at_another_models_default():
     corpus = [["小猫", "小狗"]] * 5 + [["小猫", "野猫"]] * 2
     bare = hanvec.train(corpus, dim=8, quiet=True)
     assert "野猫" in bare
-    assert bare.info()["training"].items() >= {"negative": 11, "min_count": 2, "epochs": 24}.items()
+    assert bare.info()["training"].items() >= {"negative": 11, "min_count": 2, "epochs": 20}.items()
     given = {"window": 5, "negative": 5, "sample": 0, "min_count": 5, "epochs": 5}
     chosen = hanvec.train(corpus, dim=8, quiet=True, **given)
     assert "野猫" not in chosen

@@ -19,7 +19,7 @@ from hanvec.training.schedule import Chunk
 if not (torch.cuda.is_available() or os.environ.get("TRITON_INTERPRET")):
     pytest.skip("needs a GPU, or TRITON_INTERPRET=1", allow_module_level=True)
 
-from hanvec.training.gpu.crowding import INPUT_LIMIT
+from hanvec.training.gpu.crowding import INPUT_LIMIT, Crowd
 from hanvec.training.gpu.device import find_device
 from hanvec.training.gpu.run import Run
 
@@ -146,7 +146,7 @@ def test_a_chunk_matches_numpy(options):
 
 @pytest.fixture
 def three_programs(monkeypatch):
-    monkeypatch.setattr("hanvec.training.gpu.run.count_programs", lambda *_: 3)
+    monkeypatch.setattr(Crowd, "of", lambda *_: Crowd(3, 10_000))
 
 
 def test_chunks_side_by_side_are_as_they_are_alone(three_programs):
@@ -167,6 +167,12 @@ def test_a_rows_rates_in_flight_add_up_to_its_limit(three_programs):
     (entry, *_) = np.flatnonzero(table.rows == table.rows[table.starts[0] + 1])  # 智 as a start
     share = np.isin(ids[ids >= 0], [WORDS.index("智能"), WORDS.index("智力")]).mean()
     assert in_flight * share * table.caps[entry] == pytest.approx(INPUT_LIMIT, rel=0.25)
+
+
+def test_a_crowd_warms_up():
+    rates = [0.05, 0.05 * 0.99, 0.05 * 0.9]  # after 0, 100 and 1,000 blocks
+    warmed = [Crowd(132, 10_000).warmed(it, 0.05) / it for it in rates]
+    assert warmed == pytest.approx([0, 0.2, 1])
 
 
 def test_frozen_rows_stay_as_they_are():

@@ -38,9 +38,9 @@ def _defaults(tokens: int) -> dict[str, Any]:
     return {
         "window": 7,
         "negative": 11,
-        "lr": 0.03,
+        "lr": round(min(max(0.03 * (tokens / 30e6) ** -0.25, 0.03), 0.05), 3),
         "sample": min(max(900 / tokens, 1e-5), 1e-3),
-        "epochs": min(max(round(24 * (tokens / 1e6) ** -0.25), 5), 24),
+        "epochs": min(max(round(20 * (tokens / 1e6) ** -0.2), 5), 20),
     }
 
 

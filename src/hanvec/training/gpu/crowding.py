@@ -15,8 +15,9 @@ from hanvec.training.gpu.layout import Shape
 from hanvec.training.schedule import Schedule
 
 # The most that the rates of a row's predictions in flight may add up to.
-INPUT_LIMIT, OUTPUT_LIMIT = 4.0, 2.0
+INPUT_LIMIT, OUTPUT_LIMIT = 4.0, 1.0
 FEWEST_BLOCKS = 10_000  # one after another in a run, or capped rows would learn too little
+WARM_UP_BLOCKS = 500
 
 
 class Shares(NamedTuple):
@@ -26,11 +27,24 @@ class Shares(NamedTuple):
     noise: np.ndarray
 
 
-def count_programs(schedule: Schedule, positions: float, shape: Shape, room: int) -> int:
-    """Choose how many chunks train at once, given an epoch's positions and the GPU's room."""
-    blocks = schedule.epochs * positions / shape.centres
-    chunks = math.ceil(schedule.length / schedule.chunk_length)
-    return max(min(int(blocks / FEWEST_BLOCKS), chunks, room), 1)
+class Crowd(NamedTuple):
+    """How many chunks train at once, and the blocks that each program takes in a run."""
+
+    programs: int
+    blocks: float
+
+    @classmethod
+    def of(cls, schedule: Schedule, positions: float, shape: Shape, room: int) -> "Crowd":
+        """Choose them, given an epoch's positions and the programs that the GPU has room for."""
+        blocks = schedule.epochs * positions / shape.centres
+        chunks = math.ceil(schedule.length / schedule.chunk_length)
+        programs = max(min(int(blocks / FEWEST_BLOCKS), chunks, room), 1)
+        return cls(programs, blocks / programs)
+
+    def warmed(self, rate: float, first_rate: float) -> float:
+        """Raise the rate from 0. Until noise words score low, every step is at its largest."""
+        done = (1 - rate / first_rate) * self.blocks
+        return rate * min(done / WARM_UP_BLOCKS, 1) if self.programs > 1 else rate
 
 
 def rate_caps(

@@ -16,7 +16,7 @@ from hanvec.training.driver import are_finite, run_batches
 from hanvec.training.fitted import Fitted
 from hanvec.training.frozen import FrozenRows
 from hanvec.training.gpu.blocks import train_plans
-from hanvec.training.gpu.crowding import Shares, count_programs, rate_caps
+from hanvec.training.gpu.crowding import Crowd, Shares, rate_caps
 from hanvec.training.gpu.device import count_processors, find_device, memory_explained
 from hanvec.training.gpu.layout import Matrices, Plans, Table, Text
 from hanvec.training.gpu.plans import draw_plans
@@ -40,7 +40,7 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -
         run([EMPTY_CHUNK])
     total = run.schedule.epochs * int(corpus.vocabulary.counts.sum())
     with reporter.meter("Training", total) as meter:
-        losses = run_batches(run.schedule, [run], run.programs, meter)
+        losses = run_batches(run.schedule, [run], run.crowd.programs, meter)
     weights = run.weights
     for rows, trained in zip(weights[:2], run.matrices[:2], strict=True):
         torch.from_numpy(rows["floats"]).copy_(trained)
@@ -71,9 +71,9 @@ class Run:
 
         steps, noise = expected_steps(counts, sampler), counts**exponent
         room = int(PROGRAMS_FOR_PROCESSOR * count_processors(device))
-        self.programs = count_programs(self.schedule, steps.sum(), shape, room)
+        self.crowd = Crowd.of(self.schedule, steps.sum(), shape, room)
         shares = Shares(steps / steps.sum(), noise / noise.sum())
-        input_caps, output_caps = rate_caps(table, shares, self.programs, shape)
+        input_caps, output_caps = rate_caps(table, shares, self.crowd.programs, shape)
         sizes: np.ndarray = np.ones(len(counts), np.float32)
         if inputs.levels:
             sizes = count_rows(table, len(self.weights.inputs))
@@ -87,7 +87,10 @@ class Run:
         self._rooms = room, math.ceil(room / shape.centres) * shape.turns * shape.noise
         lines = (1, room, room, room, self._rooms[1])
         self.plans = Plans(
-            *(torch.zeros(self.programs, it, dtype=torch.int32, device=device) for it in lines)
+            *(
+                torch.zeros(self.crowd.programs, it, dtype=torch.int32, device=device)
+                for it in lines
+            )
         )
 
     def _upload(self, array: np.ndarray) -> torch.Tensor:
@@ -98,7 +101,8 @@ class Run:
         grid, shape = (len(batch),), self.shape.constants()
         chunks = np.array([(it.start, it.stop, it.key) for it in batch], np.uint64).view(np.int64)
         tokens, words = len(self.text.ids), len(self.text.keep)
-        rates = batch[0].rates[0], batch[-1].rates[1]
+        ends = batch[0].rates[0], batch[-1].rates[1]
+        rates = [self.crowd.warmed(it, self.schedule.settings.lr) for it in ends]
         tallies = torch.empty(len(batch), 2, dtype=torch.float32, device=self._device)
         with torch.cuda.device_of(tallies):
             sizes = tokens, words, self.schedule.margin, *self._rooms
