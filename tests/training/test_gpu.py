@@ -94,7 +94,12 @@ def numpy_blocks(plans, table, matrices, shape):
             labels = np.append(1, (drawn != words[centre]) * -shape.negative / shape.noise)
             for positions, share, error_share in predictors(centre, plans, sizes, shape):
                 margins = np.sign(labels) * (u[rows] @ sum(share * x[at] for at in positions))
-                g = labels * (margins < 6) / (1 + np.exp(margins))
+                g = (
+                    labels
+                    * (margins < 6)
+                    / (1 + np.exp(margins))
+                    / np.maximum(margins / -6, 1) ** 2
+                )
                 error = g @ (u[rows] - 0.75 * u[drawn].mean(axis=0))
                 loss += np.abs(labels) @ np.logaddexp(0, -margins)
                 predictions += 1

@@ -93,7 +93,9 @@ def _is_single(
 def _logistic(margins: tl.tensor, weights: tl.tensor) -> tl.tuple:
     """Return the weighted sigmoid(-margin), and each line's weighted loss."""
     odds = tl.exp(-tl.abs(margins))
-    miss = tl.where(margins < 0, 1, odds) / (1 + odds)
+    # A pair that is very wrong has overshot. In full, its update would overshoot further.
+    brake = tl.maximum(-margins / SATURATION, 1)
+    miss = tl.where(margins < 0, 1, odds) / ((1 + odds) * brake * brake)
     losses = tl.log(1 + odds) + tl.maximum(-margins, 0)
     return tl.where(margins < SATURATION, weights * miss, 0), tl.sum(weights * losses, 1)
 
