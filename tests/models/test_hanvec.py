@@ -136,7 +136,7 @@ def test_part_of_a_model_keeps_its_vectors_and_its_unseen_words(news, tmp_path):
 
 
 def test_loanwords_are_less_compositional(news):
-    loans = [news.composition(it) for it in ("沙发", "咖啡", "马拉松", "逻辑", "坦克")]
+    loans = [news.composition(it) for it in ("沙发", "咖啡", "幽默", "逻辑", "雷达")]
     plain = [news.composition(it) for it in ("火车站", "足球", "农村", "电视台", "教师")]
     assert max(it.compositionality for it in loans) < min(it.compositionality for it in plain)
 
@@ -159,6 +159,7 @@ def test_an_unseen_word_is_all_its_characters(news):
     found = news.composition("足球赛场")
     assert [it.character for it in found.characters] == list("足球赛场")
     assert found.own_weight == pytest.approx(0, abs=1e-5)
+    assert found.compositionality is None
     with pytest.raises(OptionError, match="two or more Han characters"):
         news.composition("球")
 
@@ -171,6 +172,7 @@ def test_the_bare_commands(tmp_path):
     (found,) = json.loads(run("composition", tmp_path / "m", "汽车", "--json").stdout)
     table = run("composition", tmp_path / "m", "汽车", "货车").stdout.splitlines()
     assert table[1].split()[:2] == ["汽车", f"{found['compositionality']:.2f}"]
+    assert table[2].split()[:3] == ["货车", "unseen", "0.00"]
     assert len(table) == 3
 
 
@@ -178,6 +180,21 @@ def test_the_bare_commands(tmp_path):
 def test_a_tiny_vocabulary_has_vectors(words):
     vectors = hanvec.train([words * 50], dim=8, quiet=True)
     assert np.linalg.norm(vectors.matrix, axis=1) == pytest.approx(1, abs=1e-5)
+
+
+def test_views_that_cancel_leave_finite_parts():
+    vectors = hanvec.train(demo_corpus(), dim=1, epochs=1, threads=1, quiet=True)
+    assert np.isfinite(vectors.contents.units.blend.weights).all()
+
+
+def test_one_thread_repeats_whatever_blas_may_use(tmp_path):
+    words = [chr(0x4E00 + i % 97) + chr(0x5000 + i // 7) for i in range(2000)]
+    lines = np.random.default_rng(0).choice(words, (1000, 12))
+    corpus = write(tmp_path / "c.txt", "\n".join(map(" ".join, lines)))
+    for threads in "12":
+        options = "-o", tmp_path / threads, "--threads", 1, "--epochs", 1
+        run("train", corpus, *options, OPENBLAS_NUM_THREADS=threads)
+    assert np.array_equal(*(hanvec.load(tmp_path / it).matrix for it in "12"))
 
 
 def test_the_stored_model_opens_whole():

@@ -28,8 +28,8 @@ def numpy_blend(reads, inputs, outputs, counts, names, neighbours, evidence):
         variances, axes = np.linalg.eigh(DIM * rows.T @ shares @ rows)
         return axes @ np.diag((variances + DIM / words) ** -0.3) @ axes.T
 
-    def weights(n, half):
-        return np.where(names, 1.5, n / (n + half))[:, None]
+    def weights(n, half, boost=1):
+        return np.maximum(1.5 * names, boost * n / (n + half))[:, None]
 
     x, output = centred(reads @ inputs), 0.5 * weights(counts, 50) * unit(centred(outputs))
     drafts, centre = unit(unit(x) + output), (reads @ inputs - x)[0]
@@ -43,14 +43,17 @@ def numpy_blend(reads, inputs, outputs, counts, names, neighbours, evidence):
     opacity = np.clip((0.35 - cosines) / 0.25, 0, 1) * evidence / (evidence + 10)
     opacity = (opacity * spelled.any(axis=1))[:, None]
     assert 0 < np.count_nonzero(opacity) < words - 2
-    mix = unit(unit(x + reads[:, words:] @ pull) + output + 0.3 * weights(evidence, 20) * contexts)
+    of_contexts = 0.3 * weights(evidence, 20, np.clip((25e6 / counts.sum()) ** 0.5, 1, 10))
+    mix = unit(unit(x + reads[:, words:] @ pull) + output + of_contexts * contexts)
     vectors = unit((1 - opacity) * mix + opacity * contexts)
     return unit(vectors @ whitening(vectors)), units
 
 
-def test_the_blend_matches_numpy():
+@pytest.mark.parametrize("most_common", [100, 4_000_000, 90_000_000])
+def test_the_blend_matches_numpy(most_common):
     random, words = np.random.default_rng(0), len(WORDS)
     counts, names = random.integers(1, 200, words), np.arange(words) % 5 == 1
+    counts[0] = most_common
     table, keys = build_table(MODELS["hanvec"], WORDS, np.arange(words) == 3)
     table, evidence = gated(table, counts, names), counts // 2 * (np.arange(words) != 7)
     inputs, outputs = (random.normal(1, 1, (n, DIM)) for n in (words + len(keys), words))

@@ -181,8 +181,9 @@ def show_compositions(compositions: list[Composition], *, as_json: bool) -> None
         return print_json(list(map(asdict, compositions)))
     rows = [["word", "compositionality", "own weight", "characters: weight (affinity)"]]
     for it in compositions:
-        roles = (f"{c.character} {c.weight:.2f} ({c.affinity:.2f})" for c in it.characters)
-        rows += [[it.word, f"{it.compositionality:.2f}", f"{it.own_weight:.2f}", "  ".join(roles)]]
+        roles = (f"{c.character} {c.weight:z.2f} ({c.affinity:z.2f})" for c in it.characters)
+        score = "unseen" if it.compositionality is None else f"{it.compositionality:z.2f}"
+        rows += [[it.word, score, f"{it.own_weight:z.2f}", "  ".join(roles)]]
     return print(aligned(rows, right=[False, True, True, False]))
 
 

@@ -54,8 +54,9 @@ def build_corpus(
         in_company = _have_neighbours(ids, len(vocabulary.words))
         if not in_company.any():
             raise InputError(
-                f"{reader.name}: no two words share a line, so there is nothing to learn. Put a "
-                "sentence on each line, and check --input and --min-count."
+                f"{reader.name}: no two words share a line, once rare words are left out, so there "
+                "is nothing to learn. Lower --min-count, put a sentence on each line, or check "
+                "--input."
             )
         if not in_company.all():  # their vectors would stay as random as they start
             alone = [vocabulary.words[word] for word in np.flatnonzero(~in_company)]

@@ -31,11 +31,12 @@ class Composition:
 
     Attributes:
         compositionality: The mean of their affinities. It is low for a loanword, such as 沙发.
+            An unseen word has none, since its vector is only its characters'.
         own_weight: The share of the vector that is no character's. All the weights add up to 1.
     """
 
     word: str
-    compositionality: float
+    compositionality: float | None
     own_weight: float
     characters: list[CharacterRole]
 
@@ -57,7 +58,8 @@ def describe_composition(contents: Contents, word: str, parts: list[Part]) -> Co
         CharacterRole(character, weight, _affinity(contents, compounds, direction, character))
         for character, weight in weights.items()
     ]
-    mean = float(np.mean([it.affinity for it in roles]))
+    is_known = contents.words.find(word) is not None
+    mean = float(np.mean([it.affinity for it in roles])) if is_known else None
     return Composition(word, mean, 1 - sum(weights.values()), roles)
 
 

@@ -20,10 +20,12 @@ from hanvec.training.contexts import Contexts
 from hanvec.training.fitted import Fitted
 from hanvec.vectors.blend import Blend
 
-# Each weight's most, and the count that earns half of it.
+# Each weight for a common word, and the count that earns half of it.
 OUTPUT_WEIGHT, OUTPUT_HALF_AT = 0.5, 50
 CONTEXT_WEIGHT, CONTEXT_HALF_AT = 0.3, 20
-NAME_FACTOR = 1.5  # on both weights, at any count: a name's spelling says little
+NAME_SHARE = 1.5  # the least that a name gets of both weights: its spelling says little
+# With less text the own rows learn less, and spelling would rule. So the contexts weigh more.
+AMPLE_TOKENS, MOST_CONTEXT_BOOST = 25_000_000, 10
 OPACITY_HALF_AT = 10
 OPAQUE, CLEAR = 0.1, 0.35  # cosines between a word's contexts and its units
 UNIT_PULL = 1.0  # how far a unit's row moves, in lengths of a typical word
@@ -44,7 +46,8 @@ class _Sums:
         self.weights *= factors[:, None]
 
     def normalise(self) -> None:
-        self.scale(1 / np.maximum(measure(self.matrix), TINY))
+        lengths = measure(self.matrix)
+        self.scale(1 / np.where(lengths > 0, lengths, 1))
 
     def add(self, rows: Floats, centre: Floats | float, shares: np.ndarray, part: int) -> None:
         """Add the directions of some rows."""
@@ -82,7 +85,11 @@ class Blending:
 
     def finish(self) -> tuple[Floats, Blend]:
         """Return every word's vector, at length 1, and how it was made."""
-        sums, shares = self._compose(), self._shares(self._evidence, CONTEXT_HALF_AT)
+        boost = np.clip(np.sqrt(AMPLE_TOKENS / self._counts.sum()), 1, MOST_CONTEXT_BOOST)
+        sums, shares = (
+            self._compose(),
+            self._or_name(boost * _earned(self._evidence, CONTEXT_HALF_AT)),
+        )
         sums.add(self._contexts, 0, CONTEXT_WEIGHT * shares, _OWN)
         sums.normalise()
         sums.scale(1 - self._opacity)
@@ -102,12 +109,12 @@ class Blending:
         composed -= self._centres[0]
         sums = _Sums(composed, table.entries["read"][table.starts[:-1]])
         if outputs is not None:
-            shares = OUTPUT_WEIGHT * self._shares(self._counts, OUTPUT_HALF_AT)
+            shares = OUTPUT_WEIGHT * self._or_name(_earned(self._counts, OUTPUT_HALF_AT))
             sums.add(outputs, self._centres[1], shares, _OUTPUT)
         return sums
 
-    def _shares(self, counts: Counts, half_at: int) -> np.ndarray:
-        return np.where(self._names, NAME_FACTOR, _earned(counts, half_at))
+    def _or_name(self, shares: np.ndarray) -> np.ndarray:
+        return np.asarray(np.maximum(shares, NAME_SHARE * self._names))
 
     def _find_opacity(self, whitening: Floats) -> Floats:
         """Tell how surely each word's contexts contradict its units."""

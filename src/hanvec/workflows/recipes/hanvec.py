@@ -1,6 +1,9 @@
 """The default model: its table is gated, and its vectors are blended."""
 
+from contextlib import AbstractContextManager
 from functools import partial
+
+from threadpoolctl import threadpool_limits
 
 from hanvec.arrays import Floats
 from hanvec.corpus import Corpus, Vocabulary
@@ -25,13 +28,22 @@ class Hanvec(Recipe):
         """Train the rows, then read the corpus once more for the blend."""
         fitted = super().fit(corpus, inputs)
         contexts = partial(sum_contexts, corpus, self.settings, self.reporter)
-        self._blending = Blending(fitted, corpus.vocabulary.counts, self.names, contexts)
+        with self._own_threads():
+            self._blending = Blending(fitted, corpus.vocabulary.counts, self.names, contexts)
         return fitted
 
     def served(self, fitted: Fitted) -> Floats:
         """Return each word's vector."""
-        matrix, self._blend = self._blending.finish()
+        with self._own_threads():
+            matrix, self._blend = self._blending.finish()
         return matrix
+
+    def _own_threads(self) -> AbstractContextManager[object]:
+        """Keep BLAS to --threads. Its rounding depends on their number."""
+        limits: AbstractContextManager[object] = threadpool_limits(
+            self.settings.thread_count, "blas"
+        )
+        return limits
 
     def finish(self, contents: Contents, fitted: Fitted) -> Contents:
         """Add the units, with the blend."""
