@@ -204,8 +204,9 @@ class Training(_Options):
         hs: Also predict by hierarchical softmax.
         sample: Thin out words that are more frequent than this; 0 keeps every token. By default
             0.001, which hanvec lowers as the corpus grows, to 0.00001.
-        epochs: Passes over the corpus. By default, hanvec takes 20 up to a million tokens and 10 at
-            30 million. Other models take 5, or up to 15 under a million tokens, and GloVe 15.
+        epochs: Passes over the corpus. By default, hanvec takes 20 up to 2.5 million tokens, 10
+            from 5 to 30 million, and 5 from 60 million. Other models take 5, or up to 15 under a
+            million tokens, and GloVe 15.
         lr: The starting learning rate. By default 0.05, which hanvec lowers as the corpus grows,
             to 0.03.
         threads: By default, as many as the CPUs that this process may use.

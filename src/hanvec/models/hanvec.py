@@ -35,12 +35,13 @@ def gated(table: RowTable, counts: Counts, names: Flags) -> RowTable:
 
 
 def _defaults(tokens: int) -> dict[str, Any]:
+    passes = min(max(50e6 / tokens, 10), 300e6 / tokens)
     return {
         "window": 7,
         "negative": 11,
         "lr": round(min(max(0.03 * (tokens / 30e6) ** -0.25, 0.03), 0.05), 3),
         "sample": min(max(900 / tokens, 1e-5), 1e-3),
-        "epochs": min(max(round(20 * (tokens / 1e6) ** -0.2), 5), 20),
+        "epochs": min(max(round(passes), 5), 20),
     }
 
 
