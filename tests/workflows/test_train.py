@@ -22,9 +22,9 @@ PREDICTING = [
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize(("model", "objective"), PREDICTING)
 def test_words_of_a_topic_end_up_together(model, objective, threads):
-    vectors = train(
-        topical_sentences(), model=model, objective=objective, threads=threads, sample=0
-    )
+    # At a higher rate the loss can reach its floor early in the first epoch.
+    options = {"objective": objective, "threads": threads, "sample": 0, "lr": 0.03}
+    vectors = train(topical_sentences(), model=model, **options)
     for words in TOPICS.values():
         for word in words:
             assert {near for near, _ in vectors.most_similar(word, topn=5)} == set(words) - {word}
