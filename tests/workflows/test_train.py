@@ -22,8 +22,9 @@ PREDICTING = [
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize(("model", "objective"), PREDICTING)
 def test_words_of_a_topic_end_up_together(model, objective, threads):
-    # At a higher rate the loss can reach its floor early in the first epoch.
-    options = {"objective": objective, "threads": threads, "sample": 0, "lr": 0.03}
+    options = {"objective": objective, "threads": threads, "sample": 0}
+    if (model, objective) == ("hanvec", "skipgram"):
+        options["lr"] = 0.03  # at its default, this toy's second epoch has a loss 2% higher
     vectors = train(topical_sentences(), model=model, **options)
     for words in TOPICS.values():
         for word in words:
