@@ -32,11 +32,11 @@ class FrozenRows:
         return (1 + thread) * len(self._rows)
 
     def blocks(
-        self, network: Network, schedule: Schedule, steps: int, ids: Ids, margin: int
+        self, network: Network, schedule: Schedule, steps: int, ids: Ids
     ) -> Iterator[list[Chunk]]:
         """Yield blocks to be trained. The network runs forward before each, and backward after."""
         for step, block in enumerate(schedule.blocks(steps)):
-            units = self._units_in(block, ids, margin)
+            units = self._units_in(block, ids, schedule.margin)
             if len(units):
                 self._rows[units] = network.rows(units)
             yield block

@@ -87,8 +87,9 @@ class _Run:
             self.frozen = FrozenRows(inputs, inputs.frozen, self.weights, settings.dim)
             self.table, source = self.frozen.table, inputs.frozen.source
             if not isinstance(source, np.ndarray):
-                text = self.ids, self.schedule.margin
-                self.blocks = self.frozen.blocks(source, self.schedule, inputs.frozen.steps, *text)
+                self.blocks = self.frozen.blocks(
+                    source, self.schedule, inputs.frozen.steps, self.ids
+                )
 
 
 class _Worker:

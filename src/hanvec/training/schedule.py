@@ -55,6 +55,11 @@ class Schedule:
         return cls.of(settings, tokens, tokens, work)
 
     @property
+    def chunks_in_epoch(self) -> int:
+        """Their number, with the short last one."""
+        return -(-self.length // self.chunk_length)
+
+    @property
     def margin(self) -> int:
         """The tokens past each edge of a chunk that serve as context."""
         return MARGIN_IN_WINDOWS * self.settings.window
@@ -72,7 +77,7 @@ class Schedule:
 
     def blocks(self, count: int) -> Iterator[list[Chunk]]:
         """Deal the chunks into some blocks, in order."""
-        chunks, total = iter(self), self.epochs * -(-self.length // self.chunk_length)
+        chunks, total = iter(self), self.epochs * self.chunks_in_epoch
         count = min(count, total)
         for block in range(count):
             yield list(islice(chunks, (block + 1) * total // count - block * total // count))

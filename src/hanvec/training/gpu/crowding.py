@@ -4,7 +4,6 @@ Their updates are summed before any of them sees another's. So a common row woul
 hundreds of times for one error, and overshoot. Its rate is capped, as it has updates to spare.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -34,11 +33,10 @@ class Crowd(NamedTuple):
     blocks: float
 
     @classmethod
-    def of(cls, schedule: Schedule, positions: float, shape: Shape, room: int) -> "Crowd":
-        """Choose them, given an epoch's positions and the programs that the GPU has room for."""
+    def of(cls, schedule: Schedule, positions: float, shape: Shape, processors: int) -> "Crowd":
+        """Choose them, given an epoch's positions. One program fills a processor."""
         blocks = schedule.epochs * positions / shape.centres
-        chunks = math.ceil(schedule.length / schedule.chunk_length)
-        programs = max(min(int(blocks / FEWEST_BLOCKS), chunks, room), 1)
+        programs = max(min(int(blocks / FEWEST_BLOCKS), schedule.chunks_in_epoch, processors), 1)
         return cls(programs, blocks / programs)
 
     def warmed(self, rate: float, first_rate: float) -> float:

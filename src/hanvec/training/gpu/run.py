@@ -29,8 +29,6 @@ from hanvec.training.sampling import expected_steps, make_sampler
 from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
 from hanvec.training.window import make_window
 
-PROGRAMS_FOR_PROCESSOR = 1  # a program takes all of its registers
-
 
 def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -> Fitted:
     """Train a table's rows to predict the words of a corpus."""
@@ -70,8 +68,7 @@ class Run:
         self.shape = shape = choose_shape(settings, window, width, len(inputs.levels) or 1)
 
         steps, noise = expected_steps(counts, sampler), counts**exponent
-        room = int(PROGRAMS_FOR_PROCESSOR * count_processors(device))
-        self.crowd = Crowd.of(self.schedule, steps.sum(), shape, room)
+        self.crowd = Crowd.of(self.schedule, steps.sum(), shape, count_processors(device))
         shares = Shares(steps / steps.sum(), noise / noise.sum())
         input_caps, output_caps = rate_caps(table, shares, self.crowd.programs, shape)
         sizes: np.ndarray = np.ones(len(counts), np.float32)

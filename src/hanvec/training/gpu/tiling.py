@@ -29,7 +29,7 @@ def choose_shape(settings: Settled, window: Window, width: int, levels: int) -> 
         gain=window.gain,
         levels=levels,
     )
-    # No more may be summed before anything is scored again than the CPU's delay allows a word.
+    # Take enough turns for an input, which the CPU's delay limits, and for a noise word.
     for_noise_word = settings.lr * shape.load * shape.negative / shape.noise
     turns = max((window.size + 1) / window.delay, for_noise_word / MOST_FOR_NOISE_WORD)
     return shape._replace(turns=min(math.ceil(turns), shape.tile))

@@ -86,10 +86,8 @@ class Blending:
     def finish(self) -> tuple[Floats, Blend]:
         """Return every word's vector, at length 1, and how it was made."""
         boost = np.clip(np.sqrt(AMPLE_TOKENS / self._counts.sum()), 1, MOST_CONTEXT_BOOST)
-        sums, shares = (
-            self._compose(),
-            self._or_name(boost * _earned(self._evidence, CONTEXT_HALF_AT)),
-        )
+        shares = self._or_name(boost * _earned(self._evidence, CONTEXT_HALF_AT))
+        sums = self._compose()
         sums.add(self._contexts, 0, CONTEXT_WEIGHT * shares, _OWN)
         sums.normalise()
         sums.scale(1 - self._opacity)
