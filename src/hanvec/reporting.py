@@ -94,7 +94,9 @@ class Reporter:
             *columns, console=self._console, transient=True, redirect_stdout=False
         ) as bar:
             task = bar.add_task("", total=total)
-            yield lambda meter: bar.update(task, completed=meter.done, description=str(meter))
+            yield lambda meter: bar.update(
+                task, total=meter.total, completed=meter.done, description=str(meter)
+            )
 
     @contextmanager
     def _log(self, label: str, total: int | None) -> Iterator[Callable[[Meter], None]]:

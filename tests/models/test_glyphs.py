@@ -16,8 +16,9 @@ from hanvec.characters.glyphs import Font, draw_all, fonts_with
 from hanvec.characters.tables import Tables
 from hanvec.errors import InputError, OptionError
 from hanvec.neural.autoencoder import SIZE, train_autoencoder
-from hanvec.neural.running import CharacterNetwork, images, seeded
+from hanvec.neural.running import CharacterNetwork, images
 from hanvec.reporting import Reporter
+from hanvec.runtime import seeded
 from hanvec.storage.cache import cached
 
 HUB = os.environ.get("HF_ENDPOINT", "https://huggingface.co")  # before the tests go offline

@@ -22,7 +22,8 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")  # GBK, say, cannot write every word
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
-        from hanvec.cli import explore, jobs, queries  # noqa: F401  # they add their commands
+        # They add their commands.
+        from hanvec.cli import encoders, explore, jobs, queries, tasks  # noqa: F401
         from hanvec.cli.app import app
 
         app()

@@ -47,9 +47,9 @@ def train(
     output: Annotated[Path, Parameter(alias="-o")],
     overwrite: Switch = False,
     quiet: Quiet = False,
-    training: Annotated[Training, Parameter(name="*", group=group("Training"))] = Training(),  # noqa: B008
-    words: Annotated[Words, Parameter(name="*", group=group("Vocabulary"))] = Words(),  # noqa: B008
-    reading: Annotated[Reading, Parameter(name="*", group=group("Input"))] = Reading(),  # noqa: B008
+    training: Annotated[Training, Parameter(name="*", group=group("Training"))] = Training(),
+    words: Annotated[Words, Parameter(name="*", group=group("Vocabulary"))] = Words(),
+    reading: Annotated[Reading, Parameter(name="*", group=group("Input"))] = Reading(),
 ) -> None:
     """Train word vectors on raw, segmented or tagged text.
 
@@ -91,7 +91,7 @@ def compare(
     benchmark: Annotated[
         tuple[str, ...], _BENCHMARKS, Parameter(alias="-b", consume_multiple=True)
     ] = (),
-    format: Literal["table", "markdown", "csv", "json"] = "table",
+    format: output.Form = "table",
     json: Json = False,
     unseen: Unseen = "compose",
     top: Top = None,
@@ -116,8 +116,8 @@ def reproduce(
     *corpus: Annotated[Path, Parameter(required=True)],
     output: Annotated[Path, Parameter(alias="-o")],
     quiet: Quiet = False,
-    experiment: Annotated[Experiment, Parameter(name="*", group=group("Models"))] = Experiment(),  # noqa: B008
-    reading: Annotated[Reading, Parameter(name="*", group=group("Input"))] = Reading(),  # noqa: B008
+    experiment: Annotated[Experiment, Parameter(name="*", group=group("Models"))] = Experiment(),
+    reading: Annotated[Reading, Parameter(name="*", group=group("Input"))] = Reading(),
 ) -> None:
     """Run the CWE paper's experiments on a corpus, and print its tables beside the paper's.
 

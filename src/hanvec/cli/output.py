@@ -3,7 +3,7 @@
 import json
 import sys
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from hanvec.vectors.vectors import Neighbours, Vectors
 
 if TYPE_CHECKING:
     from rich.text import Text
+
+Form: TypeAlias = Literal["table", "markdown", "csv", "json"]
 
 WORDS_SHOWN = 10
 MOST_PARTS = 8  # in a table; cw2vec has hundreds

@@ -1,16 +1,15 @@
 """What the commands that score models print."""
 
-from dataclasses import asdict, fields
-from typing import Literal, TypeAlias
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
 
-from hanvec.cli.output import aligned, first_words, plain, print_json
+from hanvec.cli.output import Form, aligned, first_words, plain, print_json
 from hanvec.evaluation.analogy import AnalogyResult
 from hanvec.evaluation.bootstrap import Interval
 from hanvec.evaluation.comparison import Score, as_table
 from hanvec.evaluation.similarity import SimilarityResult
 from hanvec.evaluation.tables import Table, percent, span
-
-Form: TypeAlias = Literal["table", "markdown", "csv", "json"]
 
 _POLICIES = {"compose": "unseen words composed", "zero": "cosine 0 for unseen words"}
 
@@ -60,24 +59,29 @@ def show_comparison(scores: list[Score], form: Form) -> None:
     """Print a comparison: for people times 100, and for programs unscaled."""
     if form == "json":
         return print_json(list(map(asdict, scores)))
-    header, rows = _flat(scores) if form == "csv" else as_table(scores)
-    table = Table(header, [[plain(it) if isinstance(it, str) else it for it in r] for r in rows])
-    return print({"csv": Table.csv, "markdown": Table.markdown, "table": _aligned}[form](table))
+    table = flat(scores) if form == "csv" else as_table(scores)
+    return show_table(table, form, right=["Score", "Gain"])
 
 
-def _flat(scores: list[Score]) -> Table:
-    """Give each end of an interval a column."""
+def show_table(table: Table, form: Form, right: Sequence[str] = ()) -> None:
+    """Print a table, in which the columns titled as in `right` hold numbers."""
+    header, rows = table
+    rows = [[plain(it) if isinstance(it, str) else it for it in row] for row in rows]
+    if form == "table":
+        print(aligned([header, *rows], [it in right for it in header]))
+    else:
+        print(Table(header, rows).csv() if form == "csv" else Table(header, rows).markdown())
+
+
+def flat(scores: Sequence[Any]) -> Table:
+    """Give each of a dataclass's figures a column, and each end of an interval."""
     header, columns = [], []
-    for name in (field.name for field in fields(Score)):
+    for name in vars(scores[0]):
         values = [getattr(score, name) for score in scores]
         if name.endswith("interval"):
             header += [f"{name}_low", f"{name}_high"]
             columns += [[value and value[end] for value in values] for end in (0, 1)]
-        else:
+        elif not isinstance(values[0], list):
             header.append(name)
             columns.append(values)
     return Table(header, [list(row) for row in zip(*columns, strict=True)])
-
-
-def _aligned(table: Table) -> str:
-    return aligned([table.header, *table.rows], [it in ("Score", "Gain") for it in table.header])

@@ -59,7 +59,7 @@ def compare_marks(benchmark: str, marks: dict[str, Marks]) -> Iterator[Score]:
             _, own = measures[measure]
             gain = UNDEFINED if model == first else own.minus(base)
             covered = int(marks[model].covered.sum())
-            scores = own.score, own.interval, gain.score, gain.interval, _verdict(gain)
+            scores = own.score, own.interval, gain.score, gain.interval, verdict_on(gain)
             yield Score(benchmark, measure, items, model, covered, *scores)
 
 
@@ -73,7 +73,8 @@ def _measures(marks: Marks, shared: np.ndarray) -> dict[str, tuple[int, Estimate
     }
 
 
-def _verdict(gain: Estimate) -> Verdict | None:
+def verdict_on(gain: Estimate) -> Verdict | None:
+    """Say on which side of 0 a difference lies."""
     if (interval := gain.interval) is None:
         return None
     if gain.items < FEWEST_ITEMS or interval[0] <= 0 <= interval[1]:

@@ -9,8 +9,9 @@ from torch.nn import functional
 from hanvec.characters.glyphs import Font, Glyphs, draw_all
 from hanvec.errors import InputError, OptionError
 from hanvec.neural import autoencoder
-from hanvec.neural.running import images, seeded
+from hanvec.neural.running import images
 from hanvec.reporting import Reporter
+from hanvec.runtime import seeded
 from hanvec.settings import Training
 from hanvec.storage.cache import cached
 

@@ -1,7 +1,4 @@
-"""Running a network on glyphs: in batches, with a seed, and against the kernel's gradient."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""Running a network on glyphs: in batches, and against the kernel's gradient."""
 
 import torch
 from torch import Tensor, nn
@@ -13,22 +10,6 @@ from hanvec.storage.cache import cached
 
 BATCH = 256  # glyphs whose activations fit in the cache
 ROUND_TO = 64  # PyTorch keeps memory for each size of batch that it meets, so there are few
-
-
-@contextmanager
-def seeded(seed: int, threads: int) -> Iterator[None]:
-    """Set PyTorch up for a run, and then leave it as the user had it."""
-    before, dtype = torch.get_num_threads(), torch.get_default_dtype()
-    with torch.random.fork_rng([]), torch.device("cpu"), torch.inference_mode(False):
-        torch.default_generator.manual_seed(seed)
-        torch.set_num_threads(threads)
-        torch.set_default_dtype(torch.float32)
-        try:
-            with torch.enable_grad():
-                yield
-        finally:
-            torch.set_num_threads(before)
-            torch.set_default_dtype(dtype)
 
 
 def drawn(fonts: list[Font], size: int, reporter: Reporter) -> Glyphs:

@@ -58,10 +58,10 @@ def staging(folder: Path) -> Iterator[Path]:
 
 def commit(finished: Path, destination: Path) -> None:
     """Put a file's content on the disk, and then its new name."""
-    _flush(finished, os.O_RDWR)
+    flush(finished)
     finished.replace(destination)
     with suppress(OSError):  # Windows cannot open a folder
-        _flush(destination.parent, os.O_RDONLY)
+        flush(destination.parent, os.O_RDONLY)
 
 
 @contextmanager
@@ -80,7 +80,8 @@ def write_file(destination: Path, content: bytes | memoryview) -> None:
         path.write_bytes(content)
 
 
-def _flush(path: Path, mode: int) -> None:
+def flush(path: Path, mode: int = os.O_RDWR) -> None:
+    """Put a file's content on the disk."""
     descriptor = os.open(path, mode)
     try:
         os.fsync(descriptor)

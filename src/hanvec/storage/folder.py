@@ -3,6 +3,8 @@
 The manifest names the arrays' file, which is named after its content. So saving writes new
 arrays beside the old, and then replaces the manifest in one step: whenever it stops, the folder
 holds a whole model. Other files in the folder are left alone.
+
+A network may add files of its own, which the manifest lists with their checksums.
 """
 
 import hashlib
@@ -10,7 +12,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -22,6 +24,7 @@ from safetensors import SafetensorError
 
 from hanvec.errors import InputError, OutputError
 from hanvec.settings import MANIFEST
+from hanvec.storage import companions
 from hanvec.storage.atomic import (
     STAGING_PREFIX,
     check_writable,
@@ -84,10 +87,14 @@ def write_folder(
     arrays: Arrays,
     dtypes: dict[str, np.dtype],
     card: str,
+    write_files: Callable[[Path], None] | None = None,
     *,
     overwrite: bool,
 ) -> str:
-    """Save plain data, arrays (some as other types) and a card. Return the arrays' file name."""
+    """Save plain data, arrays (some as other types) and a card. Return the arrays' file name.
+
+    `write_files` is given an empty folder, and what it writes there joins the model.
+    """
     from filelock import FileLock
 
     check_destination(folder, overwrite=overwrite)
@@ -95,7 +102,11 @@ def write_folder(
         check_destination(folder, overwrite=overwrite)  # another process may have been first
         for abandoned in folder.glob(f"{STAGING_PREFIX}*/arrays"):
             shutil.rmtree(abandoned.parent, ignore_errors=True)
+        old_files = _listed_files(folder)
         with staging(folder) as stage:
+            files = companions.stage(stage / "files", write_files) if write_files else {}
+            companions.check_free(folder, files.keys() - old_files)
+            facts = facts | ({"files": files} if files else {})
             write_tensors(stage / "arrays", arrays, dtypes)
             with (stage / "arrays").open("rb") as file:
                 name = f"arrays-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}.safetensors"
@@ -109,13 +120,27 @@ def write_folder(
             except PermissionError:  # Windows: the same content is already there, and mapped
                 if not (folder / name).exists():
                     raise
+            companions.move(stage / "files", folder, files)
             commit(stage / MANIFEST, folder / MANIFEST)
+        companions.remove(folder, {it: old_files[it] for it in old_files.keys() - files})
         for path in folder.iterdir():
             if (match := _OF_ARRAYS.fullmatch(path.name)) and not name.startswith(match[1]):
                 with suppress(OSError):  # Windows keeps a mapped file; the next save gets it
                     path.unlink()
         _renew_card(folder / CARD, f"{card}\n".encode())
     return name
+
+
+def _listed_files(folder: Path) -> dict[str, int]:
+    with suppress(InputError, TypeError, ValueError):
+        return dict(_read_manifest(folder).get("files", {}))
+    return {}
+
+
+def model_in(folder: Path) -> str | None:
+    """Name the kind of model in a folder, or return None if hanvec did not save it."""
+    is_ours = os.path.isfile(folder / MANIFEST)  # noqa: PTH113  # Path's may raise
+    return str(_read_manifest(folder).get("model")) if is_ours else None
 
 
 def manifest_checksum(manifest: dict[str, Any]) -> int:
@@ -161,6 +186,13 @@ class Stored(NamedTuple):
     arrays: Arrays  # mapped read-only
     guard: Guard | None  # formats 1 and 2 have no checksums
 
+    def checked_arrays(self) -> Arrays:
+        """Return all the arrays, known to be undamaged."""
+        if self.guard:
+            for array in self.arrays.values():
+                self.guard.check(array)
+        return self.arrays
+
 
 def read_folder(folder: Path) -> Stored:
     """Open a folder, and check all of it but large matrices."""
@@ -178,6 +210,10 @@ def read_folder(folder: Path) -> Stored:
     has_sums = version not in (1, 2) or "checksum" in facts
     if has_sums and facts.get("checksum") != manifest_checksum(facts):
         raise damaged(folder, f"{MANIFEST} has changed since it was saved")
+    if changed := companions.first_changed(
+        folder, _listed_files(folder) if "files" in facts else {}
+    ):
+        raise damaged(folder, f"{changed} is missing, or has changed since it was saved")
     if not (path := folder.absolute() / name).is_file():
         raise damaged(folder, f"{name} is missing")
     try:

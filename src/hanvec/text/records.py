@@ -1,4 +1,4 @@
-"""Taking one text field from each record of JSON Lines, CSV or TSV."""
+"""The records of JSON Lines, CSV or TSV, and one text field of each."""
 
 import csv
 import json
@@ -12,6 +12,7 @@ from hanvec.text.files import LONGEST_LINE
 
 DELIMITERS = ",\t;|"
 ROWS_ABOVE_HEADER = 20
+JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 Numbered = Iterator[tuple[int, Any]]  # each item with the number of its line
@@ -35,6 +36,12 @@ def text_of(record: Mapping[Any, Any], field: str, place: str) -> str | list[str
 
 def json_texts(lines: Iterable[str], field: str, name: str) -> Numbered:
     """Yield `field` of the object on each line."""
+    for number, record in json_records(lines, name):
+        yield number, text_of(record, field, f"{name}, line {number}")
+
+
+def json_records(lines: Iterable[str], name: str) -> Numbered:
+    """Yield the object on each line."""
     for number, line in enumerate(map(str.strip, lines), 1):
         if not line:
             continue
@@ -48,7 +55,7 @@ def json_texts(lines: Iterable[str], field: str, name: str) -> Numbered:
         if not isinstance(record, dict):
             problem = "this is not a whole JSON object. JSON Lines has one on each line."
             raise InputError.at(name, number, problem)
-        yield number, text_of(record, field, f"{name}, line {number}")
+        yield number, record
 
 
 def table_texts(lines: Iterator[str], field: str, name: str) -> Numbered:
@@ -56,14 +63,19 @@ def table_texts(lines: Iterator[str], field: str, name: str) -> Numbered:
     head = list(islice(lines, ROWS_ABOVE_HEADER))
     if not any(head):
         return
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     start, delimiter, width, column = _find_column(head, field, name)
     body = enumerate(chain(head[start:], lines), start + 1)
-    for number, row in _rows(body, delimiter, width, name):
+    for number, row in table_rows(body, delimiter, width, column + 1, name):
+        yield number, row[column]
+
+
+def table_rows(lines: Numbered, delimiter: str, width: int, needed: int, name: str) -> Numbered:
+    """Yield the cells of each row, which must have from `needed` to `width`."""
+    for number, row in _rows(lines, delimiter, width, name):
         if width == 1:
-            yield number, delimiter.join(row)
-        elif len(row) > column and not "".join(row[width:]).strip():
-            yield number, row[column]
+            yield number, [delimiter.join(row)]
+        elif len(row) >= needed and not "".join(row[width:]).strip():
+            yield number, row
         elif "".join(row).strip():
             problem = (
                 f"the row has {len(row)} cells and the table {width}. Give every row the same "
@@ -102,14 +114,20 @@ def _unquoted(cell: str) -> str:
     return match[1].replace('""', '"') if match else cell
 
 
-def _find_column(head: list[str], field: str, name: str) -> tuple[int, str, int, int]:
-    """Return the lines above the data, the delimiter, the table's width and the field's column."""
-    readings = [
+def possible_rows(head: list[str]) -> list[tuple[int, str, list[str]]]:
+    """Split a table's first lines by each delimiter, into (line, delimiter, cells)."""
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    return [
         (number, delimiter, [cell.strip() for cell in cells])
         for number, line in enumerate(head, 1)
         for delimiter in sorted(DELIMITERS, key=lambda each: each != "\t" or each not in line)
         for cells in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
     ]
+
+
+def _find_column(head: list[str], field: str, name: str) -> tuple[int, str, int, int]:
+    """Return the lines above the data, the delimiter, the table's width and the field's column."""
+    readings = possible_rows(head)
     number, delimiter, first = next((each for each in readings if len(each[2]) > 1), readings[0])
     if field.isdecimal() and 1 <= int(field) <= len(first):
         return 0, delimiter, len(first), int(field) - 1

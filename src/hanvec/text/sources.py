@@ -26,7 +26,6 @@ from hanvec.text.paths import JSON_SUFFIXES, TABLE_SUFFIXES, find_files, is_path
 Source: TypeAlias = StrPath | Iterable[StrPath] | Iterable[Iterable[str]]
 
 LONGEST_TOKEN = BLOCK
-_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 # Greedy, so each finds the last place of its kind where a block may end; best first.
 _CUTS = [re.compile(f"(?s).*{end}") for end in (r"\n", r"\s", "[。！？；，、]")]
 
@@ -85,7 +84,7 @@ class CorpusReader:
         rest = map(_without_boms, read_blocks(path, decoding))
         first = next(rest, "")
         blocks = chain([first], rest)
-        is_json = suffix in JSON_SUFFIXES or _JSON_START.match(first)
+        is_json = suffix in JSON_SUFFIXES or records.JSON_START.match(first)
         if is_json or reading.text_field or suffix in TABLE_SUFFIXES:
             read = records.json_texts if is_json else records.table_texts
             texts = read(split_lines(blocks, name), self._field, name)

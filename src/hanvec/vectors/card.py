@@ -32,6 +32,28 @@ share them, say here what the corpus was, and under what terms they may be used.
 """
 
 
+_NETWORK_CARD = """\
+---
+library_name: hanvec
+---
+
+# {title}
+
+Open this folder with `hanvec.{opener}`. A network carries the biases of its training text, and may
+repeat it. Before you share it, say here what that text was, and under what terms it may be used.
+
+## How it was made
+
+{facts}
+"""
+
+
+def network_card(title: str, opener: str, history: dict[str, Any]) -> str:
+    """Describe an encoder or a classifier."""
+    facts = indent(json.dumps(history, indent=1), "    ")
+    return _NETWORK_CARD.format(title=title, opener=opener, facts=facts)
+
+
 def card_text(facts: dict[str, Any], *, composes: bool) -> str:
     """Describe a model, given its `info`. The facts go in a code block, so they stay text."""
     return _CARD.format(

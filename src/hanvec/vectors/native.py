@@ -22,6 +22,14 @@ from hanvec.vectors.contents import Contents, Learned, UnitRows
 Precision: TypeAlias = Literal["float32", "float16"]
 
 _MATRICES = ("matrix", "unit_rows", "own_rows", "output_rows", "node_rows")
+_AN_ENCODER = (
+    "an encoder. Make vectors of it with `hanvec distill`, or open it with `hanvec.load_encoder`"
+)
+_NETWORKS = {
+    "elmo": _AN_ENCODER,
+    "transformer": _AN_ENCODER,
+    "classifier": "a classifier. Use it with `hanvec predict`, or `hanvec.load_classifier`",
+}
 
 
 def check_precision(dtype: object) -> None:
@@ -86,7 +94,9 @@ def checked_arrays(contents: Contents) -> Arrays:
 def open_contents(folder: Path) -> Contents:
     """Map the native folder into memory."""
     stored = read_folder(folder)
-    if (model := str(stored.facts.get("model"))) not in MODELS:
+    if (model := str(stored.facts.get("model"))) in _NETWORKS:
+        raise InputError(f"{folder} is not a model of word vectors, but {_NETWORKS[model]}.")
+    if model not in MODELS:
         raise InputError(f"{folder}: this hanvec does not know the model {model!r}. Upgrade it.")
     try:
         contents = _from_arrays(*_in_newest_format(stored.facts, stored.arrays), stored)

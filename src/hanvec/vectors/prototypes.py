@@ -102,6 +102,12 @@ def in_context(units: Units, words: list[tuple[int | None, str]]) -> list[Token]
     return tokens
 
 
+def rows_of_tokens(tokens: list[Token], dim: int) -> Floats:
+    """Stack the tokens' vectors, with zeros for a token that has none."""
+    rows = [np.zeros(dim) if it.vector is None else it.vector for it in tokens]
+    return np.array(rows, np.float32).reshape(-1, dim)
+
+
 def _recompose(units: Units, index: int, context: Floats) -> tuple[list[str], Floats]:
     vector, keys = units.contents.rows(index), []
     for unit, usual in units.served(index):

@@ -1,4 +1,4 @@
-"""A vector for a text: a weighted mean of its words' vectors."""
+"""Vectors for a text: one for each word, or their weighted mean."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -11,6 +11,7 @@ from hanvec.arrays import Floats
 from hanvec.errors import OptionError, UnknownWordError
 from hanvec.storage.strings import StringTable
 from hanvec.text.han import is_han
+from hanvec.text.sentences import Sentence
 from hanvec.vectors.contents import Contents
 
 Weighting: TypeAlias = Literal["mean", "frequency"]
@@ -49,6 +50,23 @@ def embed(
             chosen = weights[known]
             means += ((chosen / chosen.sum()) @ vectors[known]).data
     return np.frombuffer(means, np.float32).reshape(-1, dim)
+
+
+def rows_of_words(
+    contents: Contents, look_up: Callable[[str], int | Floats], texts: list[list[str]]
+) -> Iterator[Floats]:
+    """Yield each text's vectors, with zeros for a word that has none."""
+    places, vectors, _ = _gather(contents, look_up, set().union(*texts), None)
+    vectors = np.pad(vectors, [(0, 1), (0, 0)])
+    return (vectors[[places.get(word, -1) for word in words]] for words in texts)
+
+
+def split(contents: Contents, text: str) -> Sentence:
+    """Find a text's words, as they are written."""
+    if contents.is_ours:
+        return Sentence.locate(text, contents.tokenizer.segment(text).split())
+    runs = (contents.tokenizer.segment(run).split() for run in text.split())
+    return Sentence.locate(text, (word for run in runs for word in _joined(run, contents.words)))
 
 
 def _words_of(contents: Contents, number: int, text: Text) -> list[str]:

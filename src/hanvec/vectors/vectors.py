@@ -15,18 +15,20 @@ from hanvec.errors import InputError, OptionError, UnknownWordError
 from hanvec.reporting import Reporter
 from hanvec.settings import StrPath
 from hanvec.text.han import is_han
+from hanvec.text.sentences import Sentence
 from hanvec.vectors import exports
 from hanvec.vectors.approximate import RECALL, Index, read_index, write_index
 from hanvec.vectors.card import card_text
 from hanvec.vectors.components import Character, component_vectors, describe
 from hanvec.vectors.composition import Composition, describe_composition
 from hanvec.vectors.contents import Contents
+from hanvec.vectors.encoding import AnySentence, Encoded, Layers, as_sentences, choose_layers
 from hanvec.vectors.native import Precision, checked_arrays, open_contents, save_contents
 from hanvec.vectors.parts import Explanation, Part, add_up, compose, decompose, explain
-from hanvec.vectors.prototypes import Prototype, Token, in_context, list_prototypes
+from hanvec.vectors.prototypes import Prototype, Token, in_context, list_prototypes, rows_of_tokens
 from hanvec.vectors.queries import Term, Terms, candidates, check_positive, direction, listed
 from hanvec.vectors.search import search
-from hanvec.vectors.texts import Text, Weighting, embed
+from hanvec.vectors.texts import Text, Weighting, embed, rows_of_words, split
 from hanvec.vectors.units import Units
 
 if TYPE_CHECKING:
@@ -309,6 +311,39 @@ class Vectors:
         indexed = [(self.index(word), word) for word in sentence]
         words = [(index, self._folded(word)) for index, word in indexed]
         return in_context(self._characters(), words)
+
+    @property
+    def layer_count(self) -> int:
+        """As an `Encoder`, vectors have one layer."""
+        return 1
+
+    @property
+    def is_contextual(self) -> bool:
+        """Whether a sentence chooses among prototypes, as in cwe+l, cwe+lp and cwe+n."""
+        return bool(self._units and self._units.model.clusters)
+
+    def split(self, text: str) -> Sentence:
+        """Cut raw text into words, as the corpus was cut."""
+        return split(self.contents, text)
+
+    def encode(
+        self, sentences: Iterable[AnySentence], layers: Layers = None, *, quiet: bool = False
+    ) -> list[Encoded]:
+        """Give each word of each raw text or list of words a vector, as any `Encoder` does.
+
+        A word of which nothing is known gets zeros. Prototypes are chosen as by `in_context`.
+        """
+        count = len(choose_layers(layers, self.layer_count, [0]))
+        cut = as_sentences(sentences, self.split)
+        found: Iterator[Floats]
+        if self.is_contextual:
+            found = (rows_of_tokens(self.in_context(it.words), self.dim) for it in cut)
+        else:
+            found = rows_of_words(self.contents, self._row_or_vector, [it.words for it in cut])
+        return [
+            Encoded(it.text, it.spans, rows[None].repeat(count, axis=0))
+            for it, rows in zip(cut, found, strict=True)
+        ]
 
     def _characters(self) -> Units:
         if self._units and not self._units.table.ngrams:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ _NAME = re.compile(
     re.ASCII,
 )
 _FILE_SUFFIXES = (".bin", ".txt", ".vec", *COMPRESSED)
+_TRANSFORMER_FILES = ("*config.json", "tokenizer.json", "model*.safetensors")
 
 
 class HubName(NamedTuple):
@@ -37,6 +39,16 @@ def hub_name(path: object) -> HubName | None:
     return HubName(match["repository"], match["revision"], match["file"])
 
 
+def holds_our_model(name: HubName) -> bool:
+    """Tell whether a repository has a manifest. Whatever opens it next reports any failure."""
+    require("hub", f"{name.repository} is no file or folder here. To look on the Hub, hanvec")
+    from huggingface_hub import hf_hub_download
+
+    with suppress(Exception):
+        return bool(hf_hub_download(name.repository, MANIFEST, revision=name.revision))
+    return False
+
+
 def download(name: HubName, reporter: Reporter) -> Path:
     """Return the folder or file in huggingface_hub's cache, fetched if need be."""
     place = f"{name.repository} is no file or folder here"
@@ -48,7 +60,7 @@ def download(name: HubName, reporter: Reporter) -> Path:
         if name.file:
             return Path(hf_hub_download(name.repository, name.file, revision=name.revision))
         # Not the index: Faiss parses its files in C++, so a stranger's is not trusted.
-        wanted = [MANIFEST, "arrays-*.safetensors"]
+        wanted = [MANIFEST, "arrays-*.safetensors", *_TRANSFORMER_FILES]
         folder = Path(
             snapshot_download(name.repository, revision=name.revision, allow_patterns=wanted)
         )

@@ -1,68 +1,80 @@
-"""Character vectors to start from: read from a file, or trained first on the same corpus."""
+"""From text to a small ELMo, GPT or BERT."""
 
-from dataclasses import replace
-from pathlib import Path
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
-from hanvec.arrays import Floats, Rows, unit_length
+from hanvec import __version__
 from hanvec.corpus import Corpus
+from hanvec.corpus.build import build_corpus
 from hanvec.corpus.respell import respelled
-from hanvec.errors import InputError
-from hanvec.models import MODELS
-from hanvec.models.table import build_table
+from hanvec.encoders.network import NetworkEncoder
+from hanvec.errors import OptionError
+from hanvec.pretraining import elmo, loop, transformers
+from hanvec.pretraining.learner import Defaults, Learner
+from hanvec.pretraining.wordpieces import make_tokenizer
 from hanvec.reporting import Reporter
-from hanvec.settings import Settled
-from hanvec.text.han import is_han
-from hanvec.text.tokenizer import Tokenizer
-from hanvec.training.objectives import fit
-from hanvec.training.rows import Inputs
-from hanvec.workflows.load import load
+from hanvec.runtime import session
+from hanvec.settings import Cutting, Reading, Running, Words, sort_options
+from hanvec.settings.encoders import MINUTES, Pretraining
+from hanvec.text.sources import CorpusReader, Source
+from hanvec.text.wordlists import read_rules
 
-Characters = dict[str, Floats]  # at length 1, as in the CWE authors' program
-
-
-def spell(word: str) -> list[str]:
-    """Split a word that has characters. Any other, such as a number, stays one token."""
-    return list(word) if is_han(word) else [word]
+DEFAULTS = {
+    "elmo": elmo.DEFAULTS,
+    "gpt": transformers.GPT_DEFAULTS,
+    "bert": transformers.BERT_DEFAULTS,
+}
 
 
-def read_characters(
-    path: str, settings: Settled, tokenizer: Tokenizer, encoding: str
-) -> Characters:
-    """Take the one-character words of a model or a vector file."""
-    vectors, dim = load(Path(path), encoding=encoding), settings.dim - settings.first_unit_column
-    if vectors.dim != dim:
-        wanted = vectors.dim * (2 if settings.composition == "concat" else 1)
-        raise InputError(
-            f"{path}: its vectors have {vectors.dim} values, where the characters need {dim}. "
-            f"Give --dim {wanted}, or other vectors."
-        )
-    if characters := _characters_of(vectors.words, vectors.contents.whole_matrix, tokenizer):
-        return characters
-    raise InputError(
-        f"{path}: none of its words is a single Han character. Give vectors of characters, or "
-        "--pretrained-characters corpus."
+def pretrain(corpus: Source, *, quiet: bool = False, **options: Any) -> NetworkEncoder:
+    """Train a language model, and return it as an encoder. Its scores are in `history`.
+
+    Args:
+        corpus: As for `train`.
+        quiet: Write no progress or messages to standard error.
+        **options: As for `hanvec pretrain`, with underscores: `model`, `minutes`, `dim`...
+    """
+    given, running, cutting, reading = sort_options(options, Pretraining, Running, Cutting, Reading)
+    sizes = Defaults._make(
+        getattr(given, k) or v for k, v in DEFAULTS[given.model]._asdict().items()
     )
+    if sizes.dim % transformers.HEAD:
+        raise OptionError(f"--dim must be a multiple of {transformers.HEAD}, not {sizes.dim}.")
+    minutes = given.minutes or (math.inf if given.epochs else MINUTES)
+    reader, reporter = CorpusReader(corpus, reading), Reporter(quiet=quiet)
+    rules = read_rules(Words(**asdict(cutting)), reading)
+    with (
+        session(running) as device,
+        build_corpus(reader, rules, lambda _: 1, running.thread_count, reporter) as coded,
+        _learner(given.model, coded, sizes) as learner,
+    ):
+        blocks = loop.Blocks(learner, reader.name, np.random.default_rng(running.seed))
+        weights = sum(it.numel() for it in learner.parameters())
+        reporter.say(f"Training {given.model}, with {weights:,} weights, on the {device.type}.")
+        seen = loop.fit(learner.to(device), blocks, sizes.lr, sizes.epochs, minutes, reporter)
+        scores = loop.score(learner, blocks.held_out, reporter)
+    settings = sizes._asdict() | {"epochs": seen / blocks.tokens_in_epoch, "seed": running.seed}
+    history = {
+        "hanvec_version": __version__,
+        "training": {"model": given.model, **settings, "weights": weights, "tokens": seen},
+        "held_out": scores,
+    }
+    return learner.encoder(rules.tokenizer, history)
 
 
-def train_characters(corpus: Corpus, settings: Settled, reporter: Reporter) -> Characters:
-    """Train each character as a word, with the same objective and settings."""
-    dim = settings.dim - settings.first_unit_column
-    plain = replace(settings, model="word", dim=dim, composition="add")
-    with respelled(corpus, spell) as spelled:
-        reporter.say(f"Pre-training characters, on {spelled.tokens:,} tokens.")
-        words = spelled.vocabulary.words
-        table, _ = build_table(MODELS[plain.model], words, np.zeros(len(words), bool))
-        fitted = fit(spelled, Inputs(table, 0, {}), plain, reporter)
-    return _characters_of(words, fitted.served(), Tokenizer())
-
-
-def _characters_of(words: list[str], matrix: Rows, tokenizer: Tokenizer) -> Characters:
-    found: Characters = {}
-    for word, vector in zip(words, matrix, strict=True):
-        if len(word) == 1 and is_han(word) and vector.any():
-            folded = tokenizer.fold(word)
-            if folded == word or folded not in found:
-                found[folded] = unit_length(vector)
-    return found
+@contextmanager
+def _learner(model: str, corpus: Corpus, sizes: Defaults) -> Iterator[Learner]:
+    if model == "elmo":
+        yield elmo.ElmoLearner(corpus, sizes)
+        return
+    tokenizer = make_tokenizer(corpus.vocabulary, sizes.vocabulary, transformers.POSITIONS)
+    backend = tokenizer.backend_tokenizer
+    backend.encode_special_tokens = True  # a corpus's "[MASK]" is text
+    with respelled(corpus, lambda word: backend.encode(word, None, False, False).tokens) as spelled:
+        learner = transformers.GptLearner if model == "gpt" else transformers.BertLearner
+        yield learner(spelled, tokenizer, sizes)

@@ -11,8 +11,8 @@ from hanvec.text.tokenizer import Tokenizer
 from hanvec.training.fitted import Fitted
 from hanvec.training.rows import Inputs
 from hanvec.vectors.contents import Contents
-from hanvec.workflows.pretrain import Characters, read_characters, train_characters
 from hanvec.workflows.recipes.recipe import Recipe
+from hanvec.workflows.starting_characters import Characters, read_characters, train_characters
 
 
 class Cwe(Recipe):

@@ -125,7 +125,8 @@ class Glyce(_OfGlyphs):
     def fit_with_glyphs(self, corpus: Corpus, inputs: Inputs) -> Fitted:
         """Train both. An unseen character's own row is guessed from the network's features."""
         from hanvec.neural.glyce import SIZE, GlyphRows
-        from hanvec.neural.running import drawn, seeded
+        from hanvec.neural.running import drawn
+        from hanvec.runtime import seeded
 
         glyphs, units = drawn(self.fonts, SIZE, self.reporter), inputs.units
         pixels, has_glyph = self.choose(glyphs, glyphs.characters)
@@ -147,7 +148,8 @@ class Dwe(_OfGlyphs):
     def fit_with_glyphs(self, corpus: Corpus, inputs: Inputs) -> Fitted:
         """Train the words' rows and the network."""
         from hanvec.neural.dwe import LENGTHS, SIZE, DualChannel, stroke_ngrams
-        from hanvec.neural.running import drawn, seeded
+        from hanvec.neural.running import drawn
+        from hanvec.runtime import seeded
 
         strokes, units = self.tables.strokes, inputs.units
         lengths = self.settings.ngram_lengths(*LENGTHS)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hanvec.corpus import BREAK, Corpus
-from hanvec.workflows.pretrain import spell
+from hanvec.workflows.starting_characters import spell
 
 TOKENS_IN_PASSAGE = 2000  # about an article
 _PASSAGES_AT_ONCE = 200

@@ -120,7 +120,9 @@ def _checked_number(option: str, value: Any, kind: Any, limits: Between) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Options:
+class Options:
+    """A group of options, each held to its annotation."""
+
     def __post_init__(self) -> None:
         for field in fields(self):
             value = _checked(field.name, getattr(self, field.name), field.type)
@@ -128,7 +130,7 @@ class _Options:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading(_Options):
+class Reading(Options):
     """How files become text.
 
     Attributes:
@@ -153,7 +155,24 @@ class Reading(_Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Words(_Options):
+class Cutting(Options):
+    """How text becomes words.
+
+    Attributes:
+        user_dict: A jieba dictionary for segmenting raw text: word, count and tag on each line.
+        fold_width: Read full-width letters, digits and signs as ASCII.
+        fold_case: Read upper case as lower case.
+        fold_traditional: Read traditional characters as simplified.
+    """
+
+    user_dict: WordList = ()
+    fold_width: bool = True
+    fold_case: bool = False
+    fold_traditional: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Words(Cutting):
     """How text becomes a vocabulary.
 
     Attributes:
@@ -162,10 +181,6 @@ class Words(_Options):
         keep_words: A file of words to keep even below the minimum count.
         stop_words: A file of words to leave out.
         drop_punctuation: Leave out tokens that are all punctuation.
-        user_dict: A jieba dictionary for segmenting raw text: word, count and tag on each line.
-        fold_width: Read full-width letters, digits and signs as ASCII.
-        fold_case: Read upper case as lower case.
-        fold_traditional: Read traditional characters as simplified.
         whole_words: A file of words to train without their characters, such as loanwords, or
             cwe-whole-words for the CWE authors' list.
         detect_names: Find names, by the corpus's tags or the segmenter's, and let them owe less
@@ -176,16 +191,12 @@ class Words(_Options):
     keep_words: WordList = ()
     stop_words: WordList = ()
     drop_punctuation: bool = False
-    user_dict: WordList = ()
-    fold_width: bool = True
-    fold_case: bool = False
-    fold_traditional: bool = False
     whole_words: WordList = ()
     detect_names: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
-class Training(_Options):
+class Training(Options):
     """How a vocabulary becomes vectors.
 
     Attributes:
@@ -310,7 +321,7 @@ class Settled(Training):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Experiment(_Options):
+class Experiment(Options):
     """What may differ from the CWE paper's set-up, when it is reproduced.
 
     Attributes:
@@ -329,7 +340,7 @@ class Experiment(_Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Opening(_Options):
+class Opening(Options):
     """How a model or a vector file is opened.
 
     Attributes:
@@ -358,7 +369,27 @@ class Opening(_Options):
             raise OptionError("Give either --characters or --fit-characters, not both.")
 
 
-def sort_options(options: dict[str, Any], *kinds: type[_Options]) -> list[Any]:
+@dataclass(frozen=True, kw_only=True)
+class Running(Options):
+    """Where a PyTorch job runs.
+
+    Attributes:
+        device: By default an NVIDIA GPU if there is one, and else the CPU.
+        threads: By default, as many as the CPUs that this process may use.
+        seed: For every random choice.
+    """
+
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    threads: Threads = None
+    seed: Seed = 1
+
+    @property
+    def thread_count(self) -> int:
+        """The number of threads to run."""
+        return self.threads or usable_cpus()
+
+
+def sort_options(options: dict[str, Any], *kinds: type[Options]) -> list[Any]:
     """Sort keyword arguments into their groups, and check them."""
     groups = {field.name: kind for kind in kinds for field in fields(kind)}
     if option := next((each for each in options if each not in groups), None):

@@ -1,0 +1,80 @@
+"""What the tasks print."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from hanvec.arrays import Floats
+from hanvec.cli.output import Form, plain, print_json
+from hanvec.cli.scores import flat, show_table
+from hanvec.evaluation.tables import Table, percent, span
+from hanvec.tasks.scores import TaskScore
+
+if TYPE_CHECKING:
+    from hanvec.workflows.classify import Classification
+
+_MEANS = {"Precision": "precision", "Recall": "recall", "F1": "f1"}
+
+
+def show_scores(scores: Sequence[TaskScore], measure: str, form: Form, **more: str) -> None:
+    """Print one table. `more` gives the titles and fields of further columns."""
+    if form == "json":
+        return print_json(list(map(asdict, scores)))
+    if form == "csv":
+        return show_table(flat(scores), form)
+    figures = {"Validation": "validation", measure: "test"} | more
+    rows = [
+        [
+            it.model or "(none)",
+            it.method,
+            *(percent(getattr(it, name)) for name in figures.values()),
+            *_gain(it),
+        ]
+        for it in scores
+    ]
+    header = ["Model", "Method", *figures, "Gain", "95% interval", "Verdict"]
+    return show_table(Table(header, rows), form, right=[*figures, "Gain"])
+
+
+def _gain(score: TaskScore) -> list[str]:
+    gain = percent(score.difference, "+") if score.verdict else ""
+    return [gain, span(score.difference_interval, "+"), score.verdict or ""]
+
+
+def show_classification(result: "Classification", form: Form) -> None:
+    """Print the comparison and, for people, the best classifier's scores for each class."""
+    show_scores(result.scores, "Accuracy", form, **_MEANS)
+    if form in ("table", "markdown"):
+        best = result.best
+        print(
+            f"\nBest on validation: {plain(f'{best.model} {best.method}'.strip())}\n"
+            if form == "table"
+            else ""
+        )
+        rows = [
+            [it.label, f"{it.texts:,}", *(percent(getattr(it, name)) for name in _MEANS.values())]
+            for it in best.classes
+        ]
+        show_table(Table(["Class", "Texts", *_MEANS], rows), form, right=["Texts", *_MEANS])
+
+
+def show_predictions(
+    texts: Sequence[str | list[str]], classes: list[str], chances: Floats, form: Form
+) -> None:
+    """Print each text with its likeliest class, and that class's chance."""
+    header = ["label", "probability", "text"]
+    rows: list[list[Any]] = [
+        [
+            classes[it.argmax()],
+            round(float(it.max()), 4),
+            text if isinstance(text, str) else " ".join(text),
+        ]
+        for text, it in zip(texts, chances, strict=True)
+    ]
+    if form == "json":
+        print_json([dict(zip(header, row, strict=True)) for row in rows])
+    elif form == "table":  # not padded: one long text would pad all the others
+        for label, chance, text in rows:
+            print(f"{plain(label)}\t{chance:.4f}\t{plain(text)}")
+    else:
+        show_table(Table(header, rows), form)

@@ -1,0 +1,5 @@
+"""Judging vectors by what can be learned on them: classes, senses and translation."""
+
+from hanvec.extras import require
+
+require("tasks", "A task")

@@ -1,0 +1,168 @@
+"""Labelled texts: read, freed of duplicates, and split three ways."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from hanvec.errors import InputError
+from hanvec.reporting import Reporter, counted
+from hanvec.settings.tasks import Classifying, Texts
+from hanvec.tasks.splits import grouped, identity, take_from_each
+from hanvec.tasks.table import Data, Field, Table, parse_table, read_table
+from hanvec.text.files import Decoding, format_suffix, name_of, read_lines
+from hanvec.text.paths import TABLE_SUFFIXES
+from hanvec.text.records import JSON_START
+
+TEXT_NAMES = (
+    "text",
+    "sentence",
+    "review",
+    "content",
+    "comment",
+    "title",
+    "文本",
+    "内容",
+    "评论",
+    "标题",
+)
+LABEL_NAMES = ("label", "class", "category", "sentiment", "tag", "标签", "类别", "分类")
+TEST_SHARE, VALIDATION_SHARE = 0.2, 0.1
+MOST_CLASSES = 1000
+
+
+class Example(NamedTuple):
+    """A text or a list of words, and its class."""
+
+    text: str | list[str]
+    label: str
+
+
+class Labelled(NamedTuple):
+    """Texts, their classes' numbers, and the texts' numbers in each part."""
+
+    texts: list[str | list[str]]
+    classes: list[str]
+    labels: np.ndarray
+    training: list[int]
+    validation: list[int]
+    test: list[int]
+
+
+def read_labelled(
+    data: Data,
+    validation: Data | None,
+    test: Data | None,
+    options: Classifying,
+    random: np.random.Generator,
+    reporter: Reporter,
+) -> Labelled:
+    """Cut from `data` the parts that are not given. A text is kept in the last part that has it."""
+    seen, parts, name = set[str](), {}, ""
+    for part, given in (("test", test), ("validation", validation), ("training", data)):
+        if given is not None:
+            name, examples = _read(given, options)
+            parts[part] = _distinct(name, examples, seen, reporter)
+    for part, share in (("test", TEST_SHARE), ("validation", VALIDATION_SHARE)):
+        if part not in parts:
+            pool = parts["training"]
+            taken, rest = take_from_each([it.label for it in pool], share, random)
+            parts[part], parts["training"] = [pool[i] for i in taken], [pool[i] for i in rest]
+    ordered = [parts[it] for it in ("training", "validation", "test")]
+    classes = _classes(name, ordered)
+    examples = [it for part in ordered for it in part]
+    numbers = {label: number for number, label in enumerate(classes)}
+    labels = np.array([numbers[it.label] for it in examples])
+    edges = np.cumsum([len(part) for part in ordered])[:-1]
+    split = (it.tolist() for it in np.split(np.arange(len(examples)), edges))
+    sizes = "{:,} texts to train on, {:,} to choose by and {:,} to test".format(*map(len, ordered))
+    reporter.say(f"There are {len(classes):,} classes, with {sizes}.")
+    return Labelled([it.text for it in examples], classes, labels, *split)
+
+
+def read_texts(path: Path, options: Texts) -> list[str | list[str]]:
+    """Read texts to classify: a table's column, or else the lines that are not blank."""
+    lines = list(read_lines(path, Decoding(options.encoding)))
+    texts, field = (
+        [it for it in lines if it.strip()],
+        Field(TEXT_NAMES, "text_field", options.text_field),
+    )
+    is_table = format_suffix(path) in TABLE_SUFFIXES or all("\t" in it.strip() for it in texts)
+    if texts and not (is_table or field.given or JSON_START.match("".join(texts[:3]))):
+        return list(texts)
+    table = parse_table(name_of(path), iter(lines), [field])
+    # With no header, the texts are the longest column.
+    is_bare = len(table.keys) == 1 or all(map(str.isdecimal, table.keys))
+    if key := table.find(field) or (is_bare and max(table.keys, key=table.variety)):
+        return table.texts(key)
+    raise table.lacks(field)
+
+
+def _classes(name: str, parts: list[list[Example]]) -> list[str]:
+    classes = {it.label for it in parts[0]}
+    if not 2 <= len(classes) <= MOST_CLASSES:
+        raise InputError(
+            f"{name}: {len(classes):,} distinct labels are left to train on, where 2 to "
+            f"{MOST_CLASSES:,} are needed. Check --label-field, and that the files' texts differ."
+        )
+    if not all(parts):
+        raise InputError(
+            f"{name}: there are too few texts to hold some out. Give more of each class."
+        )
+    if new := next((it.label for part in parts for it in part if it.label not in classes), None):
+        raise InputError(
+            f"{name}: no text has the label {new!r:.60}, which the held-out texts use. Spell the "
+            "labels alike in all the files."
+        )
+    return sorted(classes, key=lambda label: (len(label) * label.isdecimal(), label))
+
+
+def _read(data: Data, options: Classifying) -> tuple[str, list[Example]]:
+    fields = (
+        Field(TEXT_NAMES, "text_field", options.text_field),
+        Field(LABEL_NAMES, "label_field", options.label_field),
+    )
+    table = read_table(data, fields, options.encoding)
+    text, label = map(table.find, fields)
+    if len(others := [key for key in table.keys if key not in (text, label)]) == 2 - bool(
+        text
+    ) - bool(label):
+        # Of two unnamed columns, the labels are the shorter.
+        others.sort(key=table.variety)
+        label, text = label or others[0], text or others[-1]
+    if not (text and label):
+        raise table.lacks(fields[bool(text)])
+    labels = table.values(label)
+    _refuse_unknown_header(table, label, labels)
+    return table.name, list(map(Example, table.texts(text), labels))
+
+
+def _refuse_unknown_header(table: Table, key: str, labels: list[str]) -> None:
+    counts = Counter(labels)
+    is_alone = [label for label, count in counts.items() if count == 1] == labels[:1]
+    if key.isdecimal() and table.unit == "line" and is_alone and len(counts) > 2:
+        raise table.fault(
+            table.rows[0][0],
+            f"only this row has the label {labels[0]!r:.60}. If it is a header, give its names as "
+            "--text-field and --label-field. If not, move it down.",
+        )
+
+
+def _distinct(
+    name: str, examples: Iterable[Example], seen: set[str], reporter: Reporter
+) -> list[Example]:
+    """Keep one copy of each text that is not `seen`, with its commonest label."""
+    listed = list(examples)
+    keys, kept, disputed = [identity(it.text) for it in listed], [], 0
+    for group in grouped(keys):
+        if (key := keys[group[0]]) and key not in seen:
+            seen.add(key)
+            labels = Counter(listed[it].label for it in group)
+            disputed += len(labels) > 1
+            kept.append(Example(listed[group[0]].text, labels.most_common(1)[0][0]))
+    if dropped := len(listed) - len(kept):
+        note = f" Copies of {counted(disputed, 'text')} disagree on the label." * bool(disputed)
+        reporter.say(f"{name}: left out {counted(dropped, 'empty or repeated text')}.{note}")
+    return kept
