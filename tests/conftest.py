@@ -45,3 +45,17 @@ def model(topical, tmp_path_factory):
     folder = tmp_path_factory.mktemp("saved") / "中文 模型"
     topical.save(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def bert(tmp_path_factory):
+    from networks import tiny_bert
+
+    return tiny_bert(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="session")
+def gpt(tmp_path_factory):
+    from networks import tiny_gpt
+
+    return tiny_gpt(tmp_path_factory.mktemp("gpt"))

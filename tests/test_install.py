@@ -31,6 +31,10 @@ def install_and_train(requirement, folder):
     if sys.platform == "linux":
         gpu = DATA / "corpus_plain.txt", "-o", "other", "--device", "cuda"
         assert "[gpu]" in run("train", *gpu, status=1, **options).stderr
+    assert "[encoders]" in run("pretrain", *glyphs[:3], status=1, **options).stderr
+    assert "[encoders]" in run("distill", "模型", *glyphs[:3], status=1, **options).stderr
+    assert "[tasks]" in run("classify", glyphs[0], "模型", status=1, **options).stderr
+    assert "[tasks]" in run("translate", glyphs[0], "模型", status=1, **options).stderr
     assert "[demo]" in run("demo", status=1, **options).stderr
 
 

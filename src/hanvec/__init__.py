@@ -65,12 +65,17 @@ _HOMES = {
     "translate": "workflows.translate",
     "word_in_context": "workflows.word_in_context",
 }
+_TASKS = ("classify", "load_classifier", "translate", "word_in_context")
 
 if not TYPE_CHECKING:  # or a type checker would accept any name
 
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
             raise AttributeError(f"module 'hanvec' has no attribute {name!r}")
+        if name in _TASKS:
+            import_module(
+                "hanvec.tasks"
+            )  # it names a missing extra, before PyTorch fails to import
         return getattr(import_module(f"hanvec.{_HOMES[name]}"), name)
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch import nn
 
 from hanvec.errors import OptionError
@@ -45,7 +46,8 @@ def session(running: Running) -> Iterator[torch.device]:
     """Yield the device of a seeded run. Networks are built on the CPU, and then moved."""
     device = choose_device(running.device)
     gpus = [torch.cuda.current_device()] if device.type == "cuda" else []
-    with seeded(running.seed, running.thread_count), torch.random.fork_rng(gpus):
+    threads = running.thread_count
+    with seeded(running.seed, threads), threadpool_limits(threads), torch.random.fork_rng(gpus):
         if gpus:
             torch.cuda.manual_seed(running.seed)
         try:

@@ -140,7 +140,7 @@ class BertLearner(TransformerLearner):
         return self._losses(shown, asked, tokens[asked]).mean()
 
     def surprisals(self, blocks: Ids) -> tuple[Tensor, Tensor]:
-        """Score a sample of the tokens, each with only itself masked (Salazar et al. 2020)."""
+        """Score a sample of the tokens, each with only itself masked."""
         tokens = self._tokens(blocks)
         places = torch.rand(tokens.shape).argsort()[:, :SCORED_IN_BLOCK].flatten()
         asked = functional.one_hot(places, tokens.shape[1]).to(tokens.device, torch.bool)

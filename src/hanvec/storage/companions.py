@@ -43,6 +43,7 @@ def remove(folder: Path, files: dict[str, int]) -> None:
         if _is_intact(folder, name, checksum):
             with suppress(OSError):  # Windows keeps a mapped file
                 (folder / name).unlink()
+                (folder / name).parent.rmdir()  # if it is now empty
 
 
 def first_changed(folder: Path, files: dict[str, int]) -> str | None:

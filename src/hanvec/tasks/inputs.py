@@ -20,7 +20,7 @@ from hanvec.tasks.features import Features
 
 Variant: TypeAlias = Literal["random", "frozen", "fine-tuned", "two-channel", "glyce"]
 
-RANDOM_DIM, RANDOM_SPREAD, GLYPH_DIM = 200, 0.1, 128
+RANDOM_DIM, RANDOM_SPREAD, GLYPH_DIM = 200, 0.1, 64
 SPREAD = 0.5  # of the vectors' values, once scaled
 FORGETTING = 0.1  # the chance that a word loses its offset in a step, as if it were new
 _SAMPLE = 20_000  # words
@@ -98,7 +98,7 @@ class Reader(nn.Module):
         return vectors.reshape(-1, weights.dim), ids.new_tensor(lengths)
 
     def side_loss(self, texts: Sequence[int], epoch: int) -> Tensor | float:
-        """Return Glyce's loss for naming glyphs, which fades."""
+        """Return Glyce's loss for naming glyphs, which fades. A few texts are sample enough."""
         if self.weights.variant != "glyce":
             return 0.0
-        return SIDE_WEIGHT * SIDE_DECAY**epoch * self.glyphs.auxiliary_loss(self._ids(texts))
+        return SIDE_WEIGHT * SIDE_DECAY**epoch * self.glyphs.auxiliary_loss(self._ids(texts[:5]))

@@ -60,11 +60,12 @@ def read_labelled(
     reporter: Reporter,
 ) -> Labelled:
     """Cut from `data` the parts that are not given. A text is kept in the last part that has it."""
-    seen, parts, name = set[str](), {}, ""
-    for part, given in (("test", test), ("validation", validation), ("training", data)):
+    name, examples, columns = _read(data, options, None)
+    seen, parts = set[str](), {}
+    for part, given in (("test", test), ("validation", validation)):
         if given is not None:
-            name, examples = _read(given, options)
-            parts[part] = _distinct(name, examples, seen, reporter)
+            parts[part] = _distinct(*_read(given, options, columns)[:2], seen, reporter)
+    parts["training"] = _distinct(name, examples, seen, reporter)
     for part, share in (("test", TEST_SHARE), ("validation", VALIDATION_SHARE)):
         if part not in parts:
             pool = parts["training"]
@@ -119,24 +120,29 @@ def _classes(name: str, parts: list[list[Example]]) -> list[str]:
     return sorted(classes, key=lambda label: (len(label) * label.isdecimal(), label))
 
 
-def _read(data: Data, options: Classifying) -> tuple[str, list[Example]]:
+def _read(
+    data: Data, options: Classifying, known: list[str] | None
+) -> tuple[str, list[Example], list[str]]:
+    """Return a name, the examples and their two columns. A short file takes the `known` ones."""
     fields = (
         Field(TEXT_NAMES, "text_field", options.text_field),
         Field(LABEL_NAMES, "label_field", options.label_field),
     )
     table = read_table(data, fields, options.encoding)
     text, label = map(table.find, fields)
-    if len(others := [key for key in table.keys if key not in (text, label)]) == 2 - bool(
-        text
-    ) - bool(label):
+    if known and set(known) <= set(table.keys):
+        text, label = known
+    others = [key for key in table.keys if key not in (text, label)]
+    if len(others) == [text, label].count(None):
         # Of two unnamed columns, the labels are the shorter.
         others.sort(key=table.variety)
         label, text = label or others[0], text or others[-1]
     if not (text and label):
         raise table.lacks(fields[bool(text)])
     labels = table.values(label)
-    _refuse_unknown_header(table, label, labels)
-    return table.name, list(map(Example, table.texts(text), labels))
+    if not known:
+        _refuse_unknown_header(table, label, labels)
+    return table.name, list(map(Example, table.texts(text), labels)), [text, label]
 
 
 def _refuse_unknown_header(table: Table, key: str, labels: list[str]) -> None:

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from hanvec.reporting import Reporter
 from hanvec.tasks.features import Features
-from hanvec.tasks.fitting import Plan, fit, shuffled
+from hanvec.tasks.fitting import Plan, dropout, fit, shuffled
 from hanvec.tasks.inputs import Reader, Variant, WordInput
 from hanvec.tasks.parallel import Parallel
 from hanvec.tasks.splits import grouped
@@ -47,7 +47,7 @@ class Translator(nn.Module):
 
     def __init__(self, reader: Reader, tokens: int) -> None:
         super().__init__()
-        self.reader, self.dropout = reader, nn.Dropout(DROPOUT)
+        self.reader = reader
         self.encoder = nn.LSTM(reader.weights.dim, WIDTH // 2, batch_first=True, bidirectional=True)
         self.shortcut = nn.Linear(reader.weights.dim, WIDTH)
         self.decoder = nn.LSTM(WIDTH, WIDTH, batch_first=True)
@@ -55,8 +55,11 @@ class Translator(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(WIDTH) for _ in range(2))
         self.output = nn.Linear(WIDTH, tokens)  # its rows are the decoder's inputs too
 
+    def _drop(self, values: Tensor) -> Tensor:
+        return dropout(values, DROPOUT * self.training)
+
     def _read(self, texts: Sequence[int]) -> tuple[Tensor, tuple[Tensor, ...]]:
-        vectors = self.dropout(self.reader(texts)[0].unflatten(0, (len(texts), -1)))
+        vectors = self._drop(self.reader(texts)[0].unflatten(0, (len(texts), -1)))
         states, last = self.encoder(vectors)
         memory = self.norms[0](states + self.shortcut(vectors))
         return memory, tuple(torch.cat(list(it), dim=1)[None] for it in last)
@@ -65,10 +68,10 @@ class Translator(nn.Module):
         self, before: Tensor, memory: Tensor, state: tuple[Tensor, ...]
     ) -> tuple[Tensor, tuple[Tensor, ...]]:
         rows = functional.embedding(before, self.output.weight) * WIDTH**0.5
-        states, state = self.decoder(self.dropout(rows), state)
+        states, state = self.decoder(self._drop(rows), state)
         attention = (self.query(states) @ memory.mT / WIDTH**0.5).softmax(dim=2)
         merged = self.merge(torch.cat([states, attention @ memory], dim=2)).tanh()
-        return self.dropout(self.norms[1](merged)), state
+        return self._drop(self.norms[1](merged)), state
 
     def loss(self, texts: Sequence[int], targets: list[Tensor], smoothing: float) -> Tensor:
         """Return the summed loss of writing each target token, given those before it."""

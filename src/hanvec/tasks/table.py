@@ -115,10 +115,10 @@ def read_table(data: Data, fields: Sequence[Field], encoding: str) -> Table:
     if isinstance(data, str | os.PathLike):
         path = Path(data)
         return parse_table(name_of(path), read_lines(path, Decoding(encoding)), fields)
-    return _from_items("the data", data)
+    return _from_items("the data", data, fields)
 
 
-def _from_items(name: str, items: Any) -> Table:
+def _from_items(name: str, items: Any, fields: Sequence[Field]) -> Table:
     items = items.to_dict("records") if hasattr(items, "columns") else items
     if isinstance(items, Mapping) or not isinstance(items, Iterable):
         raise OptionError(f"Give a file's path or a list of records, not a {type(items).__name__}.")
@@ -127,7 +127,10 @@ def _from_items(name: str, items: Any) -> Table:
         if not isinstance(item, Mapping | tuple | list):
             problem = f"{item!r:.60} has no fields. Give a dict or a tuple."
             raise InputError(f"{name}, record {number}: {problem}")
-        pairs = item.items() if isinstance(item, Mapping) else enumerate(item, 1)
+        # A tuple has the fields in their order, unless they are given as numbers.
+        is_plain = len(item) == len(fields) and not any(it.given for it in fields)
+        keys = [it.names[0] for it in fields] if is_plain else range(1, len(item) + 1)
+        pairs = item.items() if isinstance(item, Mapping) else zip(keys, item, strict=True)
         rows.append((number, {str(key): value for key, value in pairs}))
     return Table(name, "record", rows)
 
@@ -141,7 +144,7 @@ def parse_table(name: str, rest: Iterator[str], fields: Sequence[Field]) -> Tabl
     if not start.lstrip().startswith("["):
         return Table(name, "line", list(records.json_records(lines, name)))
     try:
-        return _from_items(name, json.loads("\n".join(lines), strict=False))
+        return _from_items(name, json.loads("\n".join(lines), strict=False), fields)
     except json.JSONDecodeError as error:
         raise InputError.at(
             name, error.lineno, f"this is not JSON ({error.msg}). Mend it."

@@ -18,9 +18,9 @@ from hanvec.tasks.fitting import Plan, dropout, fit, shuffled
 from hanvec.tasks.inputs import Reader, Variant, WordInput
 from hanvec.tasks.labelled import Labelled
 
-WIDTHS, MAPS = (1, 2, 3), 200
+WIDTHS, MAPS = (3, 4, 5), 100
 INPUT_DROPOUT, DROPOUT, SMOOTHING = 0.3, 0.5, 0.1
-RATE, OFFSET_RATE, EPOCHS = 2e-3, 1e-2, 10
+RATE, OFFSET_RATE, EPOCHS = 2e-3, 1e-2, 6
 TEXTS_IN_BATCH = 50
 WORDS_IN_BATCH = 2048  # in prediction
 
@@ -77,9 +77,7 @@ class TextCNN(nn.Module):
             guesses = network._probabilities(reader, features, data.validation).argmax(axis=1)
             return float(np.mean(guesses == data.labels[data.validation]))
 
-        plan = Plan(
-            lambda: _batches(data.training), loss, validate, RATE, OFFSET_RATE, EPOCHS
-        )
+        plan = Plan(lambda: _batches(data.training), loss, validate, RATE, OFFSET_RATE, EPOCHS)
         fit(nn.ModuleList([network, reader]), plan, epochs, f"TextCNN, {variant}", reporter)
         return network
 

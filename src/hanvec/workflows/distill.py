@@ -1,4 +1,4 @@
-"""From an encoder to static vectors: each word's mean over its contexts (Bommasani et al. 2020)."""
+"""From an encoder to static vectors: each word's mean over its contexts."""
 
 import os
 from dataclasses import asdict

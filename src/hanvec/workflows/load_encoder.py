@@ -77,12 +77,8 @@ class Lineup:
         if not self._models:
             raise OptionError("Give at least one model.")
         for model in self._models.values():
-            if isinstance(model, Encoder) or (not _on_hub(model) and os.path.isfile(model)):  # noqa: PTH113
-                continue  # a vector file may take minutes to read
-            self._layers_of(self._open(model))
-
-    def _open(self, model: AnyEncoder) -> Encoder:
-        return load_encoder(model, device=self._device, quiet=self._reporter.quiet)
+            if not _is_file(model):  # which may take minutes to read
+                self._layers_of(load_encoder(model, device=device, quiet=reporter.quiet))
 
     def _layers_of(self, encoder: Encoder) -> Layers:
         if isinstance(encoder, Vectors) or self._layers is None:
@@ -92,7 +88,15 @@ class Lineup:
     def __iter__(self) -> Iterator[tuple[str, Encoder, Layers]]:
         for name, model in self._models.items():
             self._reporter.say(f"Model: {name}")
-            yield name, (encoder := self._open(model)), self._layers_of(encoder)
+            quiet = self._reporter.quiet or not _is_file(model)
+            encoder = load_encoder(model, device=self._device, quiet=quiet)
+            yield name, encoder, self._layers_of(encoder)
+
+
+def _is_file(model: AnyEncoder) -> bool:
+    if isinstance(model, Encoder):
+        return False
+    return bool(it.file) if (it := _on_hub(model)) else os.path.isfile(model)  # noqa: PTH113
 
 
 def _named(models: Any) -> dict[str, AnyEncoder]:
