@@ -10,6 +10,10 @@ import hanvec
 from hanvec.errors import InputError
 
 
+def words_of(sentences):
+    return sorted({word for sentence in sentences[0] for word in sentence})
+
+
 def score(data, models, **options):
     return hanvec.word_in_context(data, models, quiet=True, threads=1, **options)
 
@@ -30,11 +34,11 @@ def pairs(sentences):
 
 @pytest.fixture(scope="module")
 def elmo(sentences):
-    return pretrain(sentences[0], "elmo", dim=64, epochs=4, lr=0.01)
+    return pretrain(sentences[0], "elmo", dim=64, epochs=4, lr=0.01, user_dict=words_of(sentences))
 
 
 def test_context_tells_senses_apart_and_a_static_vector_cannot(sentences, pairs, elmo):
-    words = sorted({word for sentence in sentences[0] for word in sentence})
+    words = words_of(sentences)
     options = {"sample": 0, "epochs": 8, "dim": 32, "detect_names": False, "user_dict": words}
     static = train(sentences[0], model="cwe", **options)
     clustered = train(sentences[0], model="cwe+l", clusters=2, **options)

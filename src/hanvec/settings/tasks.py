@@ -43,7 +43,7 @@ class Classifying(Texts):
 
     Attributes:
         label_field: The same for the class.
-        epochs: TextCNN's passes over the texts. By default 6, or more if there are few.
+        epochs: TextCNN's passes over the texts. By default 10, or more if there are few.
     """
 
     label_field: str | None = None

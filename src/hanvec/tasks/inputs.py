@@ -1,7 +1,7 @@
 """A task network's first layer: the vectors under test, frozen or tuned.
 
-Tuning adds a learned offset for each word of the training texts. For static vectors that is the
-same as training them, a word that is new at test time keeps its own, and any encoder will do.
+Tuning adds a learned offset, made as in CWE: a row for the word, and the mean of its characters'.
+A word that is new at test time keeps its own vector, and any encoder will do.
 """
 
 from collections.abc import Sequence
@@ -17,13 +17,20 @@ from hanvec.neural.embedding import GlyceEmbedding
 from hanvec.neural.glyce import SIDE_DECAY, SIDE_WEIGHT, Tianzige
 from hanvec.runtime import device_of
 from hanvec.tasks.features import Features
+from hanvec.text.han import is_han
 
 Variant: TypeAlias = Literal["random", "frozen", "fine-tuned", "two-channel", "glyce"]
 
 RANDOM_DIM, RANDOM_SPREAD, GLYPH_DIM = 200, 0.1, 64
 SPREAD = 0.5  # of the vectors' values, once scaled
-FORGETTING = 0.1  # the chance that a word loses its offset in a step, as if it were new
+FORGETTING = 0.1  # the chance that a word loses its own row in a step, as if it were new
+MOST_CHARACTERS = 4  # of a word
 _SAMPLE = 20_000  # words
+
+
+def _character_keys(word: str) -> list[str]:
+    """Name a word's characters apart from the words of one character."""
+    return [f"{it} character" for it in word if is_han(it)][:MOST_CHARACTERS]
 
 
 class WordInput(nn.Module):
@@ -51,7 +58,8 @@ class WordInput(nn.Module):
     @classmethod
     def fitted_to(cls, variant: Variant, features: Features, training: list[int]) -> "WordInput":
         """Take the vocabulary, and the vectors' centre and scale, from some texts."""
-        vocabulary = [] if variant == "frozen" else features.vocabulary(training)
+        words = [] if variant == "frozen" else features.vocabulary(training)
+        vocabulary = [*words, *sorted({it for word in words for it in _character_keys(word)})]
         made = cls(variant, vocabulary, *features.table.shape[1:])
         if variant != "random":
             rows = np.concatenate([features.rows[it] for it in training])
@@ -69,6 +77,11 @@ class Reader(nn.Module):
         super().__init__()
         self.weights, self._features = weights, features
         self.register_buffer("offset_rows", torch.tensor(features.numbered(weights.vocabulary, 0)))
+        spelled = np.zeros((len(features.words), MOST_CHARACTERS), np.int64)
+        for rows, word in zip(spelled, features.words, strict=True):
+            keys = _character_keys(word)
+            rows[: len(keys)] = [weights.vocabulary.get(it, 0) for it in keys]
+        self.register_buffer("character_rows", torch.from_numpy(spelled))
         if weights.variant == "glyce":  # made anew for these texts, so new words have glyphs too
             self.glyphs = GlyceEmbedding(features.words, 0, GLYPH_DIM, dropout=0)
             self.glyphs.tianzige.layers = weights.glyph_layers
@@ -84,7 +97,9 @@ class Reader(nn.Module):
         rows = self.offset_rows[ids]
         if self.training:
             rows = rows * (torch.rand(len(rows), device=rows.device) >= FORGETTING)
-        vectors = weights.offsets(rows)
+        characters = self.character_rows[ids]  # row 0 is zeros
+        counts = characters.count_nonzero(dim=1).clamp(1)[:, None]
+        vectors = weights.offsets(rows) + weights.offsets(characters).sum(dim=1) / counts
         if weights.variant != "random":
             given = features.table[np.concatenate([features.rows[it] for it in texts])]
             scaled = (vectors.new_tensor(given) - weights.centre) * weights.scale

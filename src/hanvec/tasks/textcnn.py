@@ -1,6 +1,6 @@
 """TextCNN (Kim 2014): filters over a few words, and each filter's maximum over the text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -19,8 +19,9 @@ from hanvec.tasks.inputs import Reader, Variant, WordInput
 from hanvec.tasks.labelled import Labelled
 
 WIDTHS, MAPS = (3, 4, 5), 100
-INPUT_DROPOUT, DROPOUT, SMOOTHING = 0.3, 0.5, 0.1
-RATE, OFFSET_RATE, EPOCHS = 2e-3, 1e-2, 6
+DROPOUT, SMOOTHING = 0.2, 0.1
+NUDGE = 0.25  # of a vector's length
+RATE, OFFSET_RATE, EPOCHS = 2e-3, 1e-2, 10
 TEXTS_IN_BATCH = 50
 WORDS_IN_BATCH = 2048  # in prediction
 
@@ -42,7 +43,7 @@ class TextCNN(nn.Module):
         places += gap * (1 + texts.repeat_interleave(lengths))
         owners = texts.repeat_interleave(lengths + gap)  # of the run that starts at each place
         spaced = vectors.new_zeros(len(owners) + gap, vectors.shape[1])
-        spaced[places] = dropout(vectors, INPUT_DROPOUT * self.training)
+        spaced[places] = vectors
         maps = []
         for width, linear in zip(self.widths, self.filters, strict=True):
             runs = [spaced[at : at + len(owners)] for at in range(width)]
@@ -69,9 +70,12 @@ class TextCNN(nn.Module):
         reader, labels = Reader(words, features), torch.tensor(data.labels, device=device)
 
         def loss(texts: list[int], epoch: int) -> Tensor:
-            scores = network(*reader(texts))
-            main = functional.cross_entropy(scores, labels[texts], label_smoothing=SMOOTHING)
-            return main + reader.side_loss(texts, epoch)
+            def error(vectors: Tensor) -> Tensor:
+                scores = network(vectors, lengths)
+                return functional.cross_entropy(scores, labels[texts], label_smoothing=SMOOTHING)
+
+            vectors, lengths = reader(texts)
+            return error(vectors + _worst_nudge(vectors, error)) + reader.side_loss(texts, epoch)
 
         def validate() -> float:
             guesses = network._probabilities(reader, features, data.validation).argmax(axis=1)
@@ -112,6 +116,13 @@ class TextCNN(nn.Module):
             network = cls(words, len(arrays["output.bias"]), shape["widths"], shape["maps"])
         set_weights(network, arrays)
         return network
+
+
+def _worst_nudge(vectors: Tensor, error: Callable[[Tensor], Tensor]) -> Tensor:
+    """Push each vector the way that most raises the error. That holds off overfitting."""
+    probe = vectors.detach().requires_grad_()
+    (gradient,) = torch.autograd.grad(error(probe), probe)
+    return NUDGE * probe.detach().norm(dim=1, keepdim=True) * functional.normalize(gradient, dim=1)
 
 
 def _batches(texts: list[int]) -> list[list[int]]:
