@@ -11,6 +11,8 @@ from torch import nn
 from hanvec.errors import OptionError
 from hanvec.settings import Running
 
+FULL_GPU = "The GPU has too little free memory. Give --device cpu."
+
 
 @contextmanager
 def seeded(seed: int, threads: int) -> Iterator[None]:
@@ -53,7 +55,7 @@ def session(running: Running) -> Iterator[torch.device]:
         try:
             yield device
         except torch.OutOfMemoryError as error:
-            raise OptionError("The GPU has too little free memory. Give --device cpu.") from error
+            raise OptionError(FULL_GPU) from error
 
 
 def device_of(network: nn.Module) -> torch.device:

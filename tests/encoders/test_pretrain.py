@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from helpers import DATA, files, run, topical_sentences, write
 from networks import pretrain
 
 import hanvec
+from hanvec.arrays import unit_length
 from hanvec.errors import InputError, OptionError, OutputError
 
 MODELS = ["elmo", "gpt", "bert"]
@@ -52,8 +54,8 @@ def test_a_small_vocabulary_is_reported_and_a_seed_repeats(model):
 
 
 def test_minutes_end_a_run():
-    encoder = pretrain(counting(), "gpt", epochs=10**6, minutes=0.005)
-    assert 0 < encoder.history["training"]["epochs"] < 10**6
+    encoder = pretrain(counting(), "gpt", epochs=300, minutes=0.005)
+    assert 0 < encoder.history["training"]["epochs"] < 300
 
 
 def test_elmos_directions_see_only_their_own_side():
@@ -101,6 +103,36 @@ def test_overwriting_removes_only_the_old_models_files(topical, tmp_path):
     with pytest.raises(OutputError, match=r"config\.json is no part"):
         encoder.save(tmp_path, overwrite=True)
     assert files(tmp_path) == before
+
+
+def test_an_interrupted_save_leaves_what_was_there(tmp_path, monkeypatch):
+    old, new = (pretrain(counting(100), it) for it in ("bert", "gpt"))
+    old.save(tmp_path / "old")
+    before, replace = files(tmp_path / "old"), Path.replace
+
+    def interrupted(path, target):
+        if path.name == "hanvec.json":
+            raise KeyboardInterrupt
+        return replace(path, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", interrupted)
+        for name in ("old", "new"):
+            with pytest.raises(KeyboardInterrupt):
+                new.save(tmp_path / name, overwrite=True)
+    assert {k: v for k, v in files(tmp_path / "old").items() if k in before} == before
+    assert hanvec.load_encoder(tmp_path / "old").history == old.history
+    new.save(tmp_path / "new")
+
+
+def test_a_saved_gpt_predicts_and_its_vectors_are_spread(tmp_path):
+    encoder = pretrain(counting(), "gpt", epochs=12, lr=0.005)
+    encoder.save(tmp_path)
+    ids = encoder.tokenizer("".join(CHARACTERS[:9]), return_tensors="pt")["input_ids"][:, :-1]
+    loss = transformers.AutoModelForCausalLM.from_pretrained(tmp_path)(ids, labels=ids).loss
+    assert loss.exp() < 8
+    rows = unit_length(encoder.encode([CHARACTERS])[0].vectors)
+    assert (rows @ rows.T).mean() < 0.4
 
 
 def test_a_manifest_cannot_delete_files_outside_its_folder(topical, tmp_path):

@@ -65,7 +65,8 @@ def test_senses_refuses_what_has_none(bert, topical):
 
 
 def test_a_distilled_vector_is_the_centred_mean_of_its_contexts(bert):
-    sentences = [it[:5] for it in topical_sentences(30)]
+    words = ["小猫", "小狗", "喜欢", "吃", "鱼", "骨头"]
+    sentences = np.random.default_rng(0).choice(words, (30, 5)).tolist()
     vectors = hanvec.distill(bert, sentences, layers=[1, 2], min_count=1, min_contexts=100, **QUIET)
     sums = dict.fromkeys(vectors.words, 0)
     for encoded in hanvec.load_encoder(bert).encode(sentences, [1, 2]):
@@ -73,6 +74,13 @@ def test_a_distilled_vector_is_the_centred_mean_of_its_contexts(bert):
             sums[word] += row
     means = unit_length(np.array(list(sums.values())))
     np.testing.assert_allclose(vectors.matrix, means - means.mean(axis=0), atol=1e-5)
+
+
+def test_a_word_that_bert_cannot_read_is_lowered_or_left_out(bert):
+    sentences = [["小猫", word] for word in ("play", "PLAY", "NBA", "小雨")]
+    vectors = hanvec.distill(bert, sentences, min_count=1, **QUIET)
+    assert set(vectors.words) == {"小猫", "play", "PLAY", "小雨"}
+    np.testing.assert_allclose(vectors["PLAY"], vectors["play"], atol=1e-6)
 
 
 def test_the_work_is_bounded_by_the_vocabulary_and_not_the_corpus(topical):

@@ -56,6 +56,26 @@ def test_vectors_carry_over_to_words_that_training_never_saw(topical):
     assert all(it.test > 0.9 and it.verdict == "better" for it in scores[2:])
 
 
+def test_only_tuning_learns_words_that_the_vectors_lack(topical):
+    rows = [(["小猫", f"kind{n % 2}", f"w{n}"], n % 2) for n in range(400)]
+    scores = classify(rows, topical, ["frozen", "fine-tuned", "two-channel"]).scores
+    assert [it.test for it in scores] == [0.5, 1, 1]
+
+
+def test_only_glyce_reads_the_radical_of_a_new_character(topical):
+    water, mouth = (np.array([chr(start + it) for it in range(220)]) for start in (0x6C50, 0x5480))
+    rows = [([it], label) for label, each in enumerate([water, mouth]) for it in each.tolist()]
+    plain, glyce = classify(rows, topical, ["fine-tuned", "glyce"], epochs=25).scores
+    assert plain.test < 0.6
+    assert glyce.test > 0.8
+
+
+def test_signs_that_change_the_meaning_make_no_copies(topical):
+    texts = ["好😀", "好😡", "+5%", "-5%", "涨1.5", "涨15", "C++", "C#"]
+    result = classify(ROWS, topical, test=[(it, "animals") for it in texts])
+    assert np.sum(result.best.confusion) == len(texts)
+
+
 def test_encoders_are_compared_and_elmos_mix_is_learned(bert, tmp_path):
     elmo = pretrain(topical_sentences(300), "elmo")
     scores = classify(ROWS, {"b": bert, "e": elmo}, ["probe", "frozen"], layers="all").scores

@@ -1,5 +1,5 @@
 import json
-from itertools import product
+from itertools import product, zip_longest
 
 import numpy as np
 import pytest
@@ -12,6 +12,7 @@ import hanvec
 from hanvec.errors import InputError
 from hanvec.reporting import Reporter
 from hanvec.settings.tasks import Translating
+from hanvec.tasks.bleu import bleu
 from hanvec.tasks.parallel import read_parallel
 from hanvec.tasks.seq2seq import TargetTokens
 
@@ -35,6 +36,14 @@ def test_it_beats_copying_and_scores_as_sacrebleu_does(topical):
         outputs = [it.output for it in score.translations]
         references = [[it.references[0] for it in score.translations]]
         assert 100 * score.test == pytest.approx(sacrebleu.corpus_bleu(outputs, references).score)
+
+
+def test_bleu_takes_several_references_and_chinese():
+    outputs = ["我喜欢吃红苹果。", "他在院子里睡觉"]
+    references = [["我爱吃红苹果。", "我喜欢吃苹果"], ["他正在院子里面睡觉。"]]
+    streams = list(zip_longest(*references))
+    expected = sacrebleu.corpus_bleu(outputs, streams, tokenize="zh").score
+    assert 100 * bleu(outputs, references).score == pytest.approx(expected)
 
 
 def test_no_sentence_of_either_language_is_in_two_parts():

@@ -13,6 +13,7 @@ from hanvec.cli.output import plain, print_json
 from hanvec.errors import OptionError
 from hanvec.settings import Cutting, Reading, Running
 from hanvec.settings.encoders import Clustering, Distilling, Pretraining
+from hanvec.storage.companions import TRANSFORMER_FILES
 from hanvec.storage.folder import check_destination
 
 if TYPE_CHECKING:
@@ -51,7 +52,8 @@ def pretrain(
         output: The folder to save the encoder in.
         overwrite: Replace a model in that folder. Nothing else is ever replaced.
     """
-    check_destination(output, overwrite=overwrite)
+    files = () if training.model == "elmo" else TRANSFORMER_FILES
+    check_destination(output, files, overwrite=overwrite)
     options = asdict(training) | asdict(running) | asdict(cutting) | asdict(reading)
     encoder = hanvec.pretrain(corpus, quiet=quiet, **options)
     encoder.save(output, overwrite=overwrite)

@@ -68,11 +68,13 @@ def classify(
     result = hanvec.classify(
         data, models, methods=method, layers=layers or None, quiet=quiet, **options
     )
-    if output:
-        result.classifier.save(output, overwrite=overwrite)
-    if plot:
-        result.plot(plot)
-    show_classification(result, "json" if json else format)
+    try:
+        if output:
+            result.classifier.save(output, overwrite=overwrite)
+        if plot:
+            result.plot(plot)
+    finally:  # a full disk must not cost the scores too
+        show_classification(result, "json" if json else format)
     if output and not quiet:
         print(f"Saved the best classifier in the folder {output}", file=sys.stderr)
 
@@ -98,7 +100,7 @@ def predict(
     """
     from hanvec.cli.task_scores import show_predictions
     from hanvec.runtime import session
-    from hanvec.tasks.labelled import read_texts
+    from hanvec.tasks.texts import read_texts
 
     opened, listed = (
         hanvec.load_classifier(classifier, device=running.device),

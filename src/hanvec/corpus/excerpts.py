@@ -46,14 +46,16 @@ def _candidates(
     """Draw up to `each` positions of every word, rarest word first, in one pass."""
     kept = np.zeros(0, [("word", "i4"), ("key", "f8"), ("position", "i8")])
     bars = np.append(np.arange(len(corpus.vocabulary.words)) < words, False).astype(float)
+    drawn = []
     for start in range(0, len(corpus.ids), _BLOCK):
         block = corpus.ids[start : start + _BLOCK]
         keys = random.random(len(block))
         places: Counts = np.flatnonzero(keys < bars[block])
-        drawn = np.rec.fromarrays([block[places], keys[places], start + places], kept.dtype)
-        kept = np.concatenate([kept, drawn])
-        kept = kept[np.lexsort([kept["key"], kept["word"]])]
-        ranks = np.arange(len(kept)) - np.searchsorted(kept["word"], kept["word"])
-        last = kept[ranks == each - 1]
-        bars[last["word"]], kept = last["key"], kept[ranks < each]
+        drawn.append(np.rec.fromarrays([block[places], keys[places], start + places], kept.dtype))
+        if sum(map(len, drawn)) > len(kept) or start + _BLOCK >= len(corpus.ids):
+            kept, drawn = np.concatenate([kept, *drawn]), []
+            kept = kept[np.lexsort([kept["key"], kept["word"]])]
+            ranks = np.arange(len(kept)) - np.searchsorted(kept["word"], kept["word"])
+            last = kept[ranks == each - 1]
+            bars[last["word"]], kept = last["key"], kept[ranks < each]
     return zip(kept["word"][::-1].tolist(), kept["position"][::-1].tolist(), strict=True)

@@ -79,12 +79,16 @@ class NetworkEncoder(ABC):
         reporter = Reporter(quiet=quiet or sum(lengths) < FEW_PIECES)
         with torch.inference_mode(), reporter.meter("Encoding", sum(lengths)) as meter:
             for batch in by_length(lengths, PIECES_IN_BATCH[device_of(self.network).type]):
-                states = self._states([runs[i] for i in batch], chosen)
+                states = self._states([runs[i] for i in batch], chosen).cpu()
                 for i, state in zip(batch, states.unbind(1), strict=True):
                     for number, window in users[runs[i]]:
                         _add_to_words(results[number], pieces[number], window, state)
                 meter.update(meter.done + sum(lengths[i] for i in batch))
         return [Encoded(it.text, it.spans, rows) for it, rows in zip(cut, results, strict=True)]
+
+    def legible(self, words: list[str]) -> list[str | None]:
+        """Spell each word so that the network can read it, or give None if it cannot."""
+        return list(words)
 
     @abstractmethod
     def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
@@ -108,4 +112,4 @@ def _add_to_words(words: Floats, pieces: Pieces, window: Window, states: Tensor)
     shares = ((starts <= kept) & (kept < stops)) / np.maximum(stops - starts, 1)
     offset = window.kept.start - window.read.start
     means = states.new_tensor(shares) @ states[:, offset : offset + len(kept)]
-    words[:, first:last] += means.cpu().numpy()
+    words[:, first:last] += means.numpy()

@@ -14,7 +14,8 @@ from hanvec.pretraining.learner import Learner
 from hanvec.reporting import Reporter
 from hanvec.runtime import device_of
 
-TOKENS_IN_BATCH = {"cpu": 1024, "cuda": 8192}
+TOKENS_IN_BATCH, MOST_ON_GPU = 1024, 8192
+ENOUGH_STEPS = 10_000  # a GPU takes larger batches only if the run still has this many
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.05, 512  # blocks
 FEWEST_BLOCKS = 8
 WARM_UP = 0.05  # of the run
@@ -53,8 +54,10 @@ def fit(
 ) -> int:
     """Train until the epochs or the minutes are over, and return the number of tokens seen."""
     optimizer = torch.optim.AdamW(learner.parameters(), lr, (0.9, 0.98), fused=True)
-    batches = blocks.batches(TOKENS_IN_BATCH[device_of(learner).type])
-    most, started, progress, recent = epochs * blocks.tokens_in_epoch, time.monotonic(), 0.0, 0.0
+    most, size = epochs * blocks.tokens_in_epoch, TOKENS_IN_BATCH
+    if device_of(learner).type == "cuda":
+        size = min(max(most // ENOUGH_STEPS, size), MOST_ON_GPU)
+    batches, started, seen, progress, recent = blocks.batches(size), time.monotonic(), 0, 0.0, 0.0
     learner.train()
     with reporter.meter("Training", most) as meter:
         while progress < 1:
@@ -65,20 +68,18 @@ def fit(
             if not torch.nn.utils.clip_grad_norm_(learner.parameters(), 1.0).isfinite():
                 raise DivergenceError(f"Training diverged at --lr {lr:g}. Give a lower one.")
             optimizer.step()
-            seen, recent = (
-                meter.done + batch.size,
-                0.98 * (recent or loss.item()) + 0.02 * loss.item(),
-            )
+            seen += batch.size
+            recent += (loss.item() - recent) * (0.02 if recent else 1)
             progress = min(max(seen / most, (time.monotonic() - started) / (60 * minutes)), 1)
             meter.total = round(seen / progress)
             meter.update(seen, recent)
-    return meter.done
+    return seen
 
 
 def score(learner: Learner, held_out: Ids, reporter: Reporter) -> dict[str, Any]:
     """Compare the model with a unigram model of the other text, over the same tokens."""
     learner.eval()
-    scored, size = [], TOKENS_IN_BATCH["cpu"] // learner.block
+    scored, size = [], TOKENS_IN_BATCH // learner.block
     with torch.inference_mode(), reporter.meter("Scoring", held_out.size) as meter:
         for batch in np.split(held_out, range(size, len(held_out), size)):
             scored.append(learner.surprisals(batch))

@@ -1,13 +1,20 @@
 """Files that a network keeps beside its arrays, such as the transformers library's."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
 
 from hanvec.errors import OutputError
 from hanvec.storage.atomic import flush
 
+TRANSFORMER_FILES = (
+    "config.json",
+    "generation_config.json",
+    "model.safetensors",
+    "tokenizer.json",
+    "tokenizer_config.json",
+)
 _BLOCK = 2**22
 
 
@@ -30,20 +37,37 @@ def check_free(folder: Path, names: Iterable[str]) -> None:
         )
 
 
-def move(source: Path, folder: Path, names: Iterable[str]) -> None:
-    """Put staged files in their places."""
-    for name in names:
-        (folder / name).parent.mkdir(exist_ok=True, parents=True)
-        (source / name).replace(folder / name)
+@contextmanager
+def moved(source: Path, folder: Path, names: Iterable[str], manifest: Path) -> Iterator[None]:
+    """Put staged files in their places, and undo that if the staged manifest does not follow."""
+    done = []
+    try:
+        for number, name in enumerate(names):
+            done.append((name, old := source / f".old-{number}"))
+            (folder / name).parent.mkdir(exist_ok=True, parents=True)
+            with suppress(FileNotFoundError):
+                (folder / name).replace(old)
+            (source / name).replace(folder / name)
+        yield
+    finally:
+        for name, old in done if manifest.exists() else ():
+            if old.exists():
+                old.replace(folder / name)
+            elif not (source / name).exists():
+                _delete(folder / name)
+
+
+def _delete(path: Path) -> None:
+    with suppress(OSError):  # Windows keeps a mapped file
+        path.unlink()
+        path.parent.rmdir()  # if it is now empty
 
 
 def remove(folder: Path, files: dict[str, int]) -> None:
     """Delete a former model's files, unless they were changed."""
     for name, checksum in files.items():
         if _is_intact(folder, name, checksum):
-            with suppress(OSError):  # Windows keeps a mapped file
-                (folder / name).unlink()
-                (folder / name).parent.rmdir()  # if it is now empty
+            _delete(folder / name)
 
 
 def first_changed(folder: Path, files: dict[str, int]) -> str | None:

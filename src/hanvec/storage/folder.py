@@ -4,7 +4,8 @@ The manifest names the arrays' file, which is named after its content. So saving
 arrays beside the old, and then replaces the manifest in one step: whenever it stops, the folder
 holds a whole model. Other files in the folder are left alone.
 
-A network may add files of its own, which the manifest lists with their checksums.
+A network may add files of its own, which the manifest lists with their checksums. They have
+fixed names, so a crash just as they are replaced leaves a model that is reported as damaged.
 """
 
 import hashlib
@@ -12,7 +13,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -51,8 +52,8 @@ def is_model(folder: Path) -> bool:
     return (folder / MANIFEST).exists() and any(map(_is_arrays, folder.iterdir()))
 
 
-def check_destination(folder: Path, *, overwrite: bool) -> None:
-    """Refuse a place where saving would fail, or would destroy something unasked."""
+def check_destination(folder: Path, files: Iterable[str] = (), *, overwrite: bool) -> None:
+    """Refuse a place where saving would fail, or where it or its `files` would do harm."""
     with writing(folder):
         if folder.is_dir() and is_model(folder):
             if not overwrite:
@@ -65,6 +66,7 @@ def check_destination(folder: Path, *, overwrite: bool) -> None:
                 f"{folder} exists and is not a hanvec model, so it is never replaced. "
                 "Choose a new or empty folder."
             )
+        companions.check_free(folder, set(files) - _listed_files(folder).keys())
     check_writable(folder)
 
 
@@ -105,7 +107,7 @@ def write_folder(
         old_files = _listed_files(folder)
         with staging(folder) as stage:
             files = companions.stage(stage / "files", write_files) if write_files else {}
-            companions.check_free(folder, files.keys() - old_files)
+            check_destination(folder, files, overwrite=overwrite)
             facts = facts | ({"files": files} if files else {})
             write_tensors(stage / "arrays", arrays, dtypes)
             with (stage / "arrays").open("rb") as file:
@@ -120,8 +122,8 @@ def write_folder(
             except PermissionError:  # Windows: the same content is already there, and mapped
                 if not (folder / name).exists():
                     raise
-            companions.move(stage / "files", folder, files)
-            commit(stage / MANIFEST, folder / MANIFEST)
+            with companions.moved(stage / "files", folder, files, stage / MANIFEST):
+                commit(stage / MANIFEST, folder / MANIFEST)
         companions.remove(folder, {it: old_files[it] for it in old_files.keys() - files})
         for path in folder.iterdir():
             if (match := _OF_ARRAYS.fullmatch(path.name)) and not name.startswith(match[1]):

@@ -41,7 +41,7 @@ def fit(network: nn.Module, plan: Plan, epochs: int | None, label: str, reporter
         torch.optim.Adam(dense, fused=True): plan.rate,
         torch.optim.SparseAdam(sparse): plan.offset_rate,
     }
-    best, kept, total = -math.inf, None, epochs * sum(map(len, batches))
+    best, kept, done, total = -math.inf, None, 0, epochs * sum(map(len, batches))
     with reporter.meter(label, total, "texts") as meter:
         for epoch in range(epochs):
             network.train()
@@ -51,10 +51,10 @@ def fit(network: nn.Module, plan: Plan, epochs: int | None, label: str, reporter
                 (loss := plan.loss(batch, epoch)).backward()
                 nn.utils.clip_grad_norm_(dense, 5.0)
                 for optimizer, rate in optimizers.items():
-                    optimizer.param_groups[0]["lr"] = rate * min(1.5 * (1 - meter.done / total), 1)
+                    optimizer.param_groups[0]["lr"] = rate * min(1.5 * (1 - done / total), 1)
                     optimizer.step()
                 summed += loss.item()
-                meter.update(meter.done + len(batch), summed / step)
+                meter.update(done := done + len(batch), summed / step)
             if not math.isfinite(summed):
                 raise DivergenceError(f"{label} diverged. Try another --seed, or other --layers.")
             network.eval()

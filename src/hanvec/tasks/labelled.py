@@ -2,32 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from hanvec.errors import InputError
 from hanvec.reporting import Reporter, counted
-from hanvec.settings.tasks import Classifying, Texts
+from hanvec.settings.tasks import Classifying
 from hanvec.tasks.splits import grouped, identity, take_from_each
-from hanvec.tasks.table import Data, Field, Table, parse_table, read_table
-from hanvec.text.files import Decoding, format_suffix, name_of, read_lines
-from hanvec.text.paths import TABLE_SUFFIXES
-from hanvec.text.records import JSON_START
+from hanvec.tasks.table import Data, Field, Table, read_table
+from hanvec.tasks.texts import TEXT_NAMES
 
-TEXT_NAMES = (
-    "text",
-    "sentence",
-    "review",
-    "content",
-    "comment",
-    "title",
-    "文本",
-    "内容",
-    "评论",
-    "标题",
-)
 LABEL_NAMES = ("label", "class", "category", "sentiment", "tag", "标签", "类别", "分类")
 TEST_SHARE, VALIDATION_SHARE = 0.2, 0.1
 MOST_CLASSES = 1000
@@ -81,24 +66,6 @@ def read_labelled(
     sizes = "{:,} texts to train on, {:,} to choose by and {:,} to test".format(*map(len, ordered))
     reporter.say(f"There are {len(classes):,} classes, with {sizes}.")
     return Labelled([it.text for it in examples], classes, labels, *split)
-
-
-def read_texts(path: Path, options: Texts) -> list[str | list[str]]:
-    """Read texts to classify: a table's column, or else the lines that are not blank."""
-    lines = list(read_lines(path, Decoding(options.encoding)))
-    texts, field = (
-        [it for it in lines if it.strip()],
-        Field(TEXT_NAMES, "text_field", options.text_field),
-    )
-    is_table = format_suffix(path) in TABLE_SUFFIXES or all("\t" in it.strip() for it in texts)
-    if texts and not (is_table or field.given or JSON_START.match("".join(texts[:3]))):
-        return list(texts)
-    table = parse_table(name_of(path), iter(lines), [field])
-    # With no header, the texts are the longest column.
-    is_bare = len(table.keys) == 1 or all(map(str.isdecimal, table.keys))
-    if key := table.find(field) or (is_bare and max(table.keys, key=table.variety)):
-        return table.texts(key)
-    raise table.lacks(field)
 
 
 def _classes(name: str, parts: list[list[Example]]) -> list[str]:

@@ -1,5 +1,6 @@
 """Keeping what is tested apart from what is trained on."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
@@ -8,11 +9,14 @@ import numpy as np
 from hanvec.text.folding import narrow, simplify
 from hanvec.vectors.texts import Text
 
+# Not emoji, nor the signs in -5%, 1.5 and C++, which change the meaning.
+_IDLE = re.compile(r"""[\s,;:!?'"()\[\]~。、…—·“”‘’《》「」『』【】]|[.-](?!\d)""")
+
 
 def identity(text: Text) -> str:
     """Return what a text's copies share, whatever their script, case, spacing and punctuation."""
     folded = simplify(narrow("".join(text))).casefold()
-    return "".join(filter(str.isalnum, folded)) or "".join(folded.split())
+    return _IDLE.sub("", folded) or "".join(folded.split())
 
 
 def grouped(keys: Sequence[Hashable]) -> list[list[int]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
+import torch
 
 from hanvec import __version__
 from hanvec.errors import OptionError
@@ -100,10 +101,12 @@ def classify(
     lineup = Lineup(models, layers, running.device, reporter)
     standings, scores = Standings(), list[ClassifierScore]()
     for name, encoder, own_layers, own_methods in _contestants(lineup, chosen):
-        features = features_of(labelled.texts, encoder, own_layers, reporter)
+        with session(running):
+            features = features_of(labelled.texts, encoder, own_layers, reporter)
         for method in own_methods:
-            head = _train(method, features, labelled, given.epochs, running, reporter)
-            score = _score(standings, name, method, head, features, labelled)
+            with session(running) as device:  # anew, so that no row depends on those before it
+                head = _train(method, features, labelled, given.epochs, device, reporter)
+                score = _score(standings, name, method, head, features, labelled)
             if all(score.validation > it.validation for it in scores):
                 history = _history(score, labelled, running.seed)
                 best = (
@@ -135,13 +138,12 @@ def _train(
     features: Features,
     data: Labelled,
     epochs: int | None,
-    running: Running,
+    device: torch.device,
     reporter: Reporter,
 ) -> Linear | TextCNN:
-    with session(running) as device:  # so that no row depends on those before it
-        if method == "one-hot" or method == "probe":
-            return Linear.trained(features, data, one_hot=method == "one-hot")
-        return TextCNN.trained(method, features, data, epochs, device, reporter)
+    if method == "one-hot" or method == "probe":
+        return Linear.trained(features, data, one_hot=method == "one-hot")
+    return TextCNN.trained(method, features, data, epochs, device, reporter)
 
 
 def _score(

@@ -44,6 +44,7 @@ def distill(
         **options: As for `hanvec distill`: `min_count`, `limit`, `min_contexts`...
     """
     require("encoders", "Distilling")
+    from hanvec.encoders.network import NetworkEncoder
     from hanvec.runtime import session
 
     given, running, cutting, reading = sort_options(options, Distilling, Running, Cutting, Reading)
@@ -61,13 +62,18 @@ def distill(
         limits = given.min_contexts, given.max_contexts
         excerpts = list(choose_excerpts(coded, len(counts), *limits, random))
     reporter.say(f"Chose {counted(len(excerpts), 'passage')} for {counted(len(counts), 'word')}.")
+    legible = opened.legible(spellings) if isinstance(opened, NetworkEncoder) else spellings
+    shown = [new or old for new, old in zip(legible, spellings, strict=True)]
     with session(running):
-        sums = _sums(opened, chosen, excerpts, spellings, len(counts), reporter)
+        sums = _sums(opened, chosen, excerpts, shown, len(counts), reporter)
+    sums[[it is None for it in legible[: len(counts)]]] = 0
     if len(kept := np.flatnonzero(sums.any(axis=1))) < 2:
         raise InputError(
             f"{reader.name}: under two words occur {counted(given.min_count, 'time')} and are "
             "known to the encoder. Give more text, or a lower --min-count."
         )
+    if unknown := len(counts) - len(kept):
+        reporter.say(f"Left out {counted(unknown, 'word')} of which the encoder knows nothing.")
     matrix = unit_length(sums[kept])
     matrix -= matrix.mean(axis=0)  # an encoder's vectors all point much the same way
     name = str(encoder) if isinstance(encoder, str | os.PathLike) else repr(encoder)

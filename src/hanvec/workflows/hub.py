@@ -10,6 +10,7 @@ from hanvec.errors import InputError
 from hanvec.extras import require
 from hanvec.reporting import Reporter
 from hanvec.settings import MANIFEST
+from hanvec.storage.companions import TRANSFORMER_FILES
 from hanvec.text.files import COMPRESSED
 
 _NAME = re.compile(
@@ -18,7 +19,6 @@ _NAME = re.compile(
     re.ASCII,
 )
 _FILE_SUFFIXES = (".bin", ".txt", ".vec", *COMPRESSED)
-_TRANSFORMER_FILES = ("*config.json", "tokenizer.json", "model*.safetensors")
 
 
 class HubName(NamedTuple):
@@ -60,7 +60,7 @@ def download(name: HubName, reporter: Reporter) -> Path:
         if name.file:
             return Path(hf_hub_download(name.repository, name.file, revision=name.revision))
         # Not the index: Faiss parses its files in C++, so a stranger's is not trusted.
-        wanted = [MANIFEST, "arrays-*.safetensors", *_TRANSFORMER_FILES]
+        wanted = [MANIFEST, "arrays-*.safetensors", *TRANSFORMER_FILES]
         folder = Path(
             snapshot_download(name.repository, revision=name.revision, allow_patterns=wanted)
         )

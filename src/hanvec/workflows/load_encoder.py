@@ -63,7 +63,7 @@ def _open_network(
             return ElmoEncoder.of(stored, place)
         except (KeyError, TypeError) as error:
             raise damaged(Path(name), f"a part is missing or wrong ({error})") from error
-    from hanvec.encoders.transformer import open_transformer
+    from hanvec.encoders.huggingface import open_transformer
 
     return open_transformer(name, revision, stored.facts if stored else {}, place, quiet=quiet)
 

@@ -14,7 +14,7 @@ from hanvec.corpus.build import build_corpus
 from hanvec.corpus.respell import respelled
 from hanvec.encoders.network import NetworkEncoder
 from hanvec.errors import OptionError
-from hanvec.pretraining import elmo, loop, transformers
+from hanvec.pretraining import elmo, gpt_and_bert, loop
 from hanvec.pretraining.learner import Defaults, Learner
 from hanvec.pretraining.wordpieces import make_tokenizer
 from hanvec.reporting import Reporter
@@ -26,8 +26,8 @@ from hanvec.text.wordlists import read_rules
 
 DEFAULTS = {
     "elmo": elmo.DEFAULTS,
-    "gpt": transformers.GPT_DEFAULTS,
-    "bert": transformers.BERT_DEFAULTS,
+    "gpt": gpt_and_bert.GPT_DEFAULTS,
+    "bert": gpt_and_bert.BERT_DEFAULTS,
 }
 
 
@@ -43,8 +43,8 @@ def pretrain(corpus: Source, *, quiet: bool = False, **options: Any) -> NetworkE
     sizes = Defaults._make(
         getattr(given, k) or v for k, v in DEFAULTS[given.model]._asdict().items()
     )
-    if sizes.dim % transformers.HEAD:
-        raise OptionError(f"--dim must be a multiple of {transformers.HEAD}, not {sizes.dim}.")
+    if sizes.dim % gpt_and_bert.HEAD:
+        raise OptionError(f"--dim must be a multiple of {gpt_and_bert.HEAD}, not {sizes.dim}.")
     minutes = given.minutes or (math.inf if given.epochs else MINUTES)
     reader, reporter = CorpusReader(corpus, reading), Reporter(quiet=quiet)
     rules = read_rules(Words(**asdict(cutting)), reading)
@@ -72,9 +72,9 @@ def _learner(model: str, corpus: Corpus, sizes: Defaults) -> Iterator[Learner]:
     if model == "elmo":
         yield elmo.ElmoLearner(corpus, sizes)
         return
-    tokenizer = make_tokenizer(corpus.vocabulary, sizes.vocabulary, transformers.POSITIONS)
+    tokenizer = make_tokenizer(corpus.vocabulary, sizes.vocabulary, gpt_and_bert.POSITIONS)
     backend = tokenizer.backend_tokenizer
     backend.encode_special_tokens = True  # a corpus's "[MASK]" is text
     with respelled(corpus, lambda word: backend.encode(word, None, False, False).tokens) as spelled:
-        learner = transformers.GptLearner if model == "gpt" else transformers.BertLearner
+        learner = gpt_and_bert.GptLearner if model == "gpt" else gpt_and_bert.BertLearner
         yield learner(spelled, tokenizer, sizes)

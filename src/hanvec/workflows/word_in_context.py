@@ -23,7 +23,7 @@ from hanvec.workflows.load_encoder import Encoders, Lineup
 
 @dataclass(frozen=True)
 class ContextScore(TaskScore):
-    """The accuracy of calling two uses the same if their cosine is above `threshold`."""
+    """The accuracy of calling two uses the same if their centred cosine is over `threshold`."""
 
     threshold: float
 

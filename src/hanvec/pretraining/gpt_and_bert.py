@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from hanvec.arrays import Ids
 from hanvec.corpus import Corpus
-from hanvec.encoders.transformer import TransformerEncoder
+from hanvec.encoders.huggingface import TransformerEncoder
 from hanvec.pretraining.learner import Defaults, Learner
 from hanvec.runtime import device_of
 from hanvec.text.tokenizer import Tokenizer
@@ -55,7 +55,7 @@ class TransformerLearner(Learner):
         return self.network.base_model(ids, use_cache=False).last_hidden_state
 
     def encoder(self, rules: Tokenizer, history: dict[str, Any]) -> TransformerEncoder:
-        """Keep the head, so that the saved model can fill masks or go on with a text."""
+        """Keep the head, so that the saved model can still predict tokens."""
         return TransformerEncoder(self.network, self.tokenizer, rules, history)
 
 
@@ -98,6 +98,16 @@ class GptLearner(TransformerLearner):
         return functional.cross_entropy(
             scores, tokens.flatten(), reduction="none"
         ), tokens.flatten()
+
+    def encoder(self, rules: Tokenizer, history: dict[str, Any]) -> TransformerEncoder:
+        """Move the bias's gain into a head of its own, or that column would swamp every cosine."""
+        head, norm = self.network.lm_head, self.network.transformer.ln_f
+        head.weight = nn.Parameter(head.weight.detach().clone())
+        self.network.config.tie_word_embeddings = False
+        head.weight.data[:, -1] *= BIAS_GAIN
+        norm.weight.data[-1] /= BIAS_GAIN
+        norm.bias.data[-1] /= BIAS_GAIN
+        return super().encoder(rules, history)
 
 
 class BertLearner(TransformerLearner):

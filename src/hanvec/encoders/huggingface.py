@@ -14,10 +14,11 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from hanvec.encoders.network import NetworkEncoder, Pieces
-from hanvec.errors import InputError
-from hanvec.runtime import device_of
+from hanvec.errors import InputError, OptionError
+from hanvec.runtime import FULL_GPU, device_of
 from hanvec.settings import StrPath
 from hanvec.storage.folder import write_folder
+from hanvec.text.folding import narrow
 from hanvec.text.sentences import Sentence
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.vectors.card import network_card
@@ -61,6 +62,22 @@ class TransformerEncoder(NetworkEncoder):
             verbose=False,
         )
         return list(map(_lined_up, sentences, coded["input_ids"], coded["offset_mapping"]))
+
+    def legible(self, words: list[str]) -> list[str | None]:
+        """Try lower case for a word with unknown tokens: Chinese BERT has no capitals."""
+        unknown = self.tokenizer.unk_token_id
+
+        def tokens(word: str) -> set[int]:
+            return set(self.tokenizer.encode(self.rules.fold(word), add_special_tokens=False))
+
+        def spelled(word: str) -> str | None:
+            if unknown not in (ids := tokens(word)):
+                return word
+            if unknown not in tokens(plain := narrow(word).lower()):
+                return plain
+            return word if ids - {unknown} else None
+
+        return list(map(spelled, words))
 
     def _inputs(self, runs: list[tuple[int, ...]]) -> dict[str, Tensor]:
         rows = [torch.tensor([*self._before, *run, *self._after]) for run in runs]
@@ -159,8 +176,10 @@ def open_transformer(
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safely)
         _check(report["missing_keys"], tokenizer)
         return TransformerEncoder(network.to(device), tokenizer, rules, facts.get("history", {}))
-    except (MemoryError, torch.OutOfMemoryError):
+    except MemoryError:
         raise
+    except torch.OutOfMemoryError as error:
+        raise OptionError(FULL_GPU) from error
     except Exception as error:  # the library's, its tokenizers' and the Hub's share no base
         cause = str(error).strip().split("\n")[0].rstrip(".")
         raise InputError(
