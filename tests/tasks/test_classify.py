@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import shutil
+from collections import namedtuple
 
 import numpy as np
 import pytest
@@ -50,15 +51,15 @@ def test_vectors_carry_over_to_words_that_training_never_saw(topical):
         ]
         for half in (slice(3), slice(3, 6))
     )
-    scores = classify(train, topical, METHODS[:5], test=test).scores
-    assert [it.method for it in scores] == METHODS[:5]
-    assert all(it.test < 0.5 for it in scores[:2])
-    assert all(it.test > 0.9 and it.verdict == "better" for it in scores[2:])
+    scores = classify(train, topical, ["frozen", "probe", "one-hot"], test=test).scores
+    assert [it.method for it in scores] == ["one-hot", "probe", "frozen"]
+    assert scores[0].test < 0.5
+    assert all(it.test > 0.9 and it.verdict == "better" for it in scores[1:])
 
 
 def test_only_tuning_learns_words_that_the_vectors_lack(topical):
     rows = [(["小猫", f"kind{n % 2}", f"w{n}"], n % 2) for n in range(400)]
-    scores = classify(rows, topical, ["frozen", "fine-tuned", "two-channel"]).scores
+    scores = classify(rows, topical, ["frozen", "fine-tuned", "two-channel"], epochs=20).scores
     assert [it.test for it in scores] == [0.5, 1, 1]
 
 
@@ -140,6 +141,7 @@ FORMS = {
     "excel.csv": "\ufeffReviews, 2024\n\n"
     + table([("评论", "类别"), *ROWS, ("", "")], delimiter=";"),
     "indexed.csv": table([("", "Label", "Review"), *((n, *it[::-1]) for n, it in enumerate(ROWS))]),
+    "pandas.csv": table([(0, 1), *ROWS]),
     "one_name.csv": table([("cat", "review"), *(it[::-1] for it in ROWS)], quoting=csv.QUOTE_ALL),
     "words.jsonl": "\n".join(json.dumps({"id": 1, "text": t.split(), "label": c}) for t, c in ROWS),
     "array.json": json.dumps([{"text": text, "label": label} for text, label in ROWS], indent=1),
@@ -158,6 +160,16 @@ def test_a_short_test_file_takes_the_columns_of_the_data(topical, tmp_path):
     assert classify(data, topical, test=write(tmp_path / "one.txt", "小猫\tanimals")).best.test == 1
 
 
+def test_a_label_that_could_be_a_header_and_tables_in_memory(topical, tmp_path):
+    rows = [("评论" if label == "animals" else label, text) for text, label in ROWS]
+    result = classify(write(tmp_path / "bare.csv", table(rows)), topical)
+    assert result.classifier.predict(TEXTS[:1]) == ["评论"]
+    record = namedtuple("Record", "label text")
+    assert classify([record(c, np.array(t.split())) for c, t in rows], topical).best.test > 0.9
+    with pytest.raises(OptionError, match="one column"):
+        result.classifier.predict({"text": TEXTS})
+
+
 def test_named_fields_and_spellings_of_numbers(topical, tmp_path):
     rows = [
         ("x", text, f"{LABELS.index(c) * 5}{'.0' * (n % 2)}") for n, (text, c) in enumerate(ROWS)
@@ -172,6 +184,9 @@ def test_named_fields_and_spellings_of_numbers(topical, tmp_path):
     [
         ("", "no records"),
         ("text,label\n猫,a\n狗,\n", "line 3: 'label' needs one value"),
+        ("text,label\n猫,a\n狗,#N/A\n", "line 3: 'label' needs one value"),
+        (table([*ROWS, *[(it, "Animals") for it in "猫狗鱼"]]), "differ only in case"),
+        ('{"text": {"0": "猫"}, "label": {"0": 1}}', "orient"),
         ("text,label\n猫,a\n狗,鱼,b\n", "line 3: the row has 3 cells"),
         ("text,a,b\n猫,1,2\n", "--label-field; the fields are 'text', 'a', 'b'"),
         ("text,label\n猫,a\n狗,a\n", "1 distinct labels"),
@@ -209,17 +224,17 @@ def test_stored_classifiers_keep_opening(name):
 
 def test_the_commands(model, tmp_path):
     labels = dict(zip(LABELS, ["=动物", "$x^$", "天气"], strict=True))
-    data = write(
-        tmp_path / "data.csv", table([("text", "label"), *((t, labels[c]) for t, c in ROWS)])
-    )
-    saved, plot = tmp_path / "saved", tmp_path / "confusion.png"
-    done = run("classify", data, model, "--method", "one-hot", "probe", "-o", saved, "--plot", plot)
+    rows = [("title", "body", "label"), *(("订单", text, labels[label]) for text, label in ROWS)]
+    data, saved = write(tmp_path / "data.csv", table(rows)), tmp_path / "saved"
+    options = "--method", "one-hot", "probe", "--text-field", "body", "--layers", "all"
+    done = run("classify", data, model, *options, "-o", saved, "--plot", tmp_path / "plot.png")
     assert all(it in done.stdout for it in ("one-hot", "probe", "Recall", "=动物"))
     assert "Warning" not in done.stderr
-    assert plot.read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
     assert "--overwrite" in run("classify", data, model, "-o", saved, status=1).stderr
-    lines = "\n".join(TEXTS).encode()
-    rows = csv.DictReader(
-        run("predict", saved, "-", "--format", "csv", stdin=lines).stdout.splitlines()
-    )
-    assert [it["label"] for it in rows] == ["'=动物", "$x^$", "天气"]
+
+    lines = run("predict", saved, "-", "--format", "csv", stdin="\n\n".join(TEXTS).encode()).stdout
+    found = [(it["line"], it["label"]) for it in csv.DictReader(lines.splitlines())]
+    assert found == [("1", "'=动物"), ("3", "$x^$"), ("5", "天气")]
+    found = json.loads(run("predict", saved, data, "--json").stdout)
+    assert [it["text"] for it in found] == [text for text, _ in ROWS]

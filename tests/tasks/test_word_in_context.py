@@ -8,6 +8,7 @@ from networks import pretrain
 
 import hanvec
 from hanvec.errors import InputError
+from hanvec.tasks.word_pairs import read_pairs
 
 
 def words_of(sentences):
@@ -34,7 +35,7 @@ def pairs(sentences):
 
 @pytest.fixture(scope="module")
 def elmo(sentences):
-    return pretrain(sentences[0], "elmo", dim=64, epochs=4, lr=0.01, user_dict=words_of(sentences))
+    return pretrain(sentences[0], "elmo", dim=64, epochs=12, lr=0.01, user_dict=words_of(sentences))
 
 
 def test_context_tells_senses_apart_and_a_static_vector_cannot(sentences, pairs, elmo):
@@ -85,6 +86,13 @@ def test_mcl_wics_files_and_a_csv_give_the_same(pairs, elmo, tmp_path):
     assert (shown["test"], shown["validation"]) == (expected.test, expected.validation)
 
 
+def test_a_cells_leading_space_counts_in_offsets(tmp_path):
+    header = "sentence1,sentence2,start1,end1,start2,end2,label"
+    path = write(tmp_path / "pairs.csv", f'{header}\n 小猫吃鱼,"猫,狗",2,3,0,1,T\n')
+    (pair,) = read_pairs(path, "utf-8")[1]
+    assert (pair.first.word, pair.second.word) == ("猫", "猫")
+
+
 def test_without_a_test_file_whole_words_are_held_out(bert):
     pairs = [
         {"sentence1": f"{word}{n}", "sentence2": f"{word}好", "word": word, "label": n % 2}
@@ -103,6 +111,7 @@ def test_without_a_test_file_whole_words_are_held_out(bert):
         ({"sentence2": "猫和猫"}, "sentence 2 has '猫' 2 times"),
         ({"label": "maybe"}, "Give T or F"),
         ({"start1": 2, "end1": 3}, "do not mark the word"),
+        ({"word": "小猫", "start1": 0, "end1": 1}, "do not mark the word"),
         ({"start1": 1, "end1": 99}, "do not mark the word"),
     ],
 )

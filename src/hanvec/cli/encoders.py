@@ -1,9 +1,10 @@
 """The commands that make and use encoders."""
 
 import sys
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -26,11 +27,19 @@ ENCODER = (
     "or of the transformers library's; or a vector file."
 )
 EncoderName = Annotated[str, Parameter(help=ENCODER)]
-Layers = Annotated[tuple[int, ...], Parameter(consume_multiple=True, show_default=False)]
+Layers = Annotated[
+    tuple[int | Literal["all"], ...], Parameter(consume_multiple=True, show_default=False)
+]
 Run = Annotated[Running, Parameter(name="*", group=group("Running"))]
 Cut = Annotated[Cutting, Parameter(name="*", group=group("Words"))]
 Read = Annotated[Reading, Parameter(name="*", group=group("Input"))]
 Output = Annotated[Path, Parameter(alias="-o")]
+
+
+def check_apart(output: Path, models: Iterable[str]) -> None:
+    """Refuse to save over a model that the command reads."""
+    if any(Path(it).resolve() == output.resolve() for it in models):
+        raise OptionError(f"{output} is the model that is read. Choose another --output.")
 
 
 @app.command(sort_key=20)
@@ -137,6 +146,7 @@ def distill(
         layers: The layers to average. By default, the one a quarter of the way up.
         overwrite: Replace a model in that folder. Nothing else is ever replaced.
     """
+    check_apart(output, [encoder])
     check_destination(output, overwrite=overwrite)
     options = asdict(distilling) | asdict(running) | asdict(cutting) | asdict(reading)
     vectors = hanvec.distill(encoder, corpus, layers=layers or None, quiet=quiet, **options)

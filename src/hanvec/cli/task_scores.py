@@ -59,22 +59,21 @@ def show_classification(result: "Classification", form: Form) -> None:
 
 
 def show_predictions(
-    texts: Sequence[str | list[str]], classes: list[str], chances: Floats, form: Form
+    texts: dict[int, str | list[str]], classes: list[str], chances: Floats, form: Form
 ) -> None:
-    """Print each text with its likeliest class, and that class's chance."""
-    header = ["label", "probability", "text"]
+    """Print each text's line, its likeliest class, that class's chance, and the text."""
+    header, shown = (
+        ["line", "label", "probability", "text"],
+        (it if isinstance(it, str) else " ".join(it) for it in texts.values()),
+    )
     rows: list[list[Any]] = [
-        [
-            classes[it.argmax()],
-            round(float(it.max()), 4),
-            text if isinstance(text, str) else " ".join(text),
-        ]
-        for text, it in zip(texts, chances, strict=True)
+        [line, classes[it.argmax()], round(float(it.max()), 4), text]
+        for line, it, text in zip(texts, chances, shown, strict=True)
     ]
     if form == "json":
         print_json([dict(zip(header, row, strict=True)) for row in rows])
     elif form == "table":  # not padded: one long text would pad all the others
-        for label, chance, text in rows:
-            print(f"{plain(label)}\t{chance:.4f}\t{plain(text)}")
+        for row in rows:
+            print("\t".join(map(plain, row)))
     else:
         show_table(Table(header, rows), form)

@@ -9,14 +9,16 @@ from cyclopts import Parameter
 
 import hanvec
 from hanvec.cli.app import Json, Quiet, Switch, app, group
-from hanvec.cli.encoders import ENCODER, Layers, Run
+from hanvec.cli.encoders import ENCODER, Layers, Run, check_apart
 from hanvec.cli.output import Form
 from hanvec.errors import OutputError
 from hanvec.settings import Running
 from hanvec.settings.tasks import Classifying, Method, Tabular, Texts, Translating
 from hanvec.storage.folder import check_destination
 
-Models = Annotated[str, Parameter(required=True, help=f"One or more. {ENCODER}")]
+Models = Annotated[
+    str, Parameter(required=True, help=f"One or more, before the options. {ENCODER}")
+]
 Format = Annotated[Form, Parameter(help="The form of the table. CSV and JSON are unscaled.")]
 _DATA = Parameter(name="*", group=group("Data"), negative=())
 
@@ -57,6 +59,7 @@ def classify(
     from hanvec.workflows.classify import check_plot
 
     if output:
+        check_apart(output, models)
         check_destination(output, overwrite=overwrite)
     if plot:
         check_plot(plot)
@@ -102,13 +105,11 @@ def predict(
     from hanvec.runtime import session
     from hanvec.tasks.texts import read_texts
 
-    opened, listed = (
-        hanvec.load_classifier(classifier, device=running.device),
-        read_texts(texts, reading),
-    )
+    opened = hanvec.load_classifier(classifier, device=running.device)
+    numbered = read_texts(texts, reading, opened.history["training"]["text_field"])
     with session(running):
-        chances = opened.probabilities(listed, quiet=quiet)
-    show_predictions(listed, opened.classes, chances, "json" if json else format)
+        chances = opened.probabilities(numbered.values(), quiet=quiet)
+    show_predictions(numbered, opened.classes, chances, "json" if json else format)
 
 
 @app.command(sort_key=25)

@@ -55,8 +55,8 @@ def build_corpus(
         if not in_company.any():
             raise InputError(
                 f"{reader.name}: no two words share a line, once rare words are left out, so there "
-                "is nothing to learn. Lower --min-count, put a sentence on each line, or check "
-                "--input."
+                "is nothing to learn. Put a sentence on each line, check --input, or lower any "
+                "--min-count."
             )
         if not in_company.all():  # their vectors would stay as random as they start
             alone = [vocabulary.words[word] for word in np.flatnonzero(~in_company)]

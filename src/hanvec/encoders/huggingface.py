@@ -182,8 +182,9 @@ def open_transformer(
         raise OptionError(FULL_GPU) from error
     except Exception as error:  # the library's, its tokenizers' and the Hub's share no base
         cause = str(error).strip().split("\n")[0].rstrip(".")
+        missing = "" if Path(name).is_dir() else " is no file or folder here, and from the Hub"
         raise InputError(
-            f"{name}: this cannot be used as an encoder of text ({cause:.300}). Give a model such "
+            f"{name}{missing} cannot be used as an encoder ({cause:.300}). Give a model such "
             "as google-bert/bert-base-chinese, or a folder with config.json, the weights and the "
             "tokenizer. A model that needs code of its own is never run."
         ) from error

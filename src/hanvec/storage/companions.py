@@ -24,6 +24,7 @@ def stage(folder: Path, write: Callable[[Path], None]) -> dict[str, int]:
     write(folder)
     paths = sorted(filter(Path.is_file, folder.rglob("[!.]*")))
     for path in paths:
+        path.chmod(folder.stat().st_mode & 0o666)  # safetensors lets only the owner read
         flush(path)
     return {path.relative_to(folder).as_posix(): _checksum(path) for path in paths}
 

@@ -20,7 +20,7 @@ from hanvec.tasks.linear import Linear
 from hanvec.tasks.textcnn import TextCNN
 from hanvec.vectors import Vectors
 from hanvec.vectors.card import network_card
-from hanvec.vectors.encoding import AnySentence, Encoder, Layers
+from hanvec.vectors.encoding import AnySentence, Encoder, Layers, listed_sentences
 
 MODEL, ENCODER = "classifier", "encoder"  # in the manifest; the folder of its copy
 FEW_TEXTS = 500  # they are encoded before progress would be of use
@@ -47,7 +47,7 @@ class Classifier:
 
     def probabilities(self, texts: Iterable[AnySentence], *, quiet: bool = False) -> Floats:
         """Return the chance of each class, for each raw text or list of words."""
-        listed = texts if isinstance(texts, str) else list(texts)  # a lone string is refused below
+        listed = listed_sentences(texts)
         reporter = Reporter(quiet=quiet or len(listed) < FEW_TEXTS)
         features = features_of(listed, self.encoder, self.layers, reporter)
         if not listed:

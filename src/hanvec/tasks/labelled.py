@@ -12,10 +12,11 @@ from hanvec.settings.tasks import Classifying
 from hanvec.tasks.splits import grouped, identity, take_from_each
 from hanvec.tasks.table import Data, Field, Table, read_table
 from hanvec.tasks.texts import TEXT_NAMES
+from hanvec.text.folding import narrow
 
-LABEL_NAMES = ("label", "class", "category", "sentiment", "tag", "标签", "类别", "分类")
+LABEL_NAMES = ("label", "class", "category", "sentiment", "tag", "标签", "类别", "分类", "情感")
 TEST_SHARE, VALIDATION_SHARE = 0.2, 0.1
-MOST_CLASSES = 1000
+MOST_CLASSES, FEW_RARE_CLASSES = 1000, 3
 
 
 class Example(NamedTuple):
@@ -34,6 +35,7 @@ class Labelled(NamedTuple):
     training: list[int]
     validation: list[int]
     test: list[int]
+    text_field: str
 
 
 def read_labelled(
@@ -46,10 +48,13 @@ def read_labelled(
 ) -> Labelled:
     """Cut from `data` the parts that are not given. A text is kept in the last part that has it."""
     name, examples, columns = _read(data, options, None)
+    reporter.say(f"{name}: learning field {columns[1]!r:.40} from {columns[0]!r:.40}.")
     seen, parts = set[str](), {}
     for part, given in (("test", test), ("validation", validation)):
         if given is not None:
-            parts[part] = _distinct(*_read(given, options, columns)[:2], seen, reporter)
+            source, held_out, _ = _read(given, options, columns)
+            _check_labels(source, held_out, {it.label for it in examples})
+            parts[part] = _distinct(source, held_out, seen, reporter)
     parts["training"] = _distinct(name, examples, seen, reporter)
     for part, share in (("test", TEST_SHARE), ("validation", VALIDATION_SHARE)):
         if part not in parts:
@@ -62,10 +67,10 @@ def read_labelled(
     numbers = {label: number for number, label in enumerate(classes)}
     labels = np.array([numbers[it.label] for it in examples])
     edges = np.cumsum([len(part) for part in ordered])[:-1]
-    split = (it.tolist() for it in np.split(np.arange(len(examples)), edges))
+    first, second, third = (it.tolist() for it in np.split(np.arange(len(examples)), edges))
     sizes = "{:,} texts to train on, {:,} to choose by and {:,} to test".format(*map(len, ordered))
     reporter.say(f"There are {len(classes):,} classes, with {sizes}.")
-    return Labelled([it.text for it in examples], classes, labels, *split)
+    return Labelled([it.text for it in examples], classes, labels, first, second, third, columns[0])
 
 
 def _classes(name: str, parts: list[list[Example]]) -> list[str]:
@@ -77,14 +82,25 @@ def _classes(name: str, parts: list[list[Example]]) -> list[str]:
         )
     if not all(parts):
         raise InputError(
-            f"{name}: there are too few texts to hold some out. Give more of each class."
+            f"{name}: there are too few texts to hold some out. "
+            "Check the fields, or give more of each class."
         )
-    if new := next((it.label for part in parts for it in part if it.label not in classes), None):
+    _check_labels(name, parts[1] + parts[2], classes)
+    spellings = grouped([narrow(it).casefold() for it in sorted(classes)])
+    if alike := next((it for it in spellings if it[1:]), None):
+        shown = " and ".join(repr(sorted(classes)[it]) for it in alike)
         raise InputError(
-            f"{name}: no text has the label {new!r:.60}, which the held-out texts use. Spell the "
-            "labels alike in all the files."
+            f"{name}: the labels {shown:.100} differ only in case or width. Rename one."
         )
     return sorted(classes, key=lambda label: (len(label) * label.isdecimal(), label))
+
+
+def _check_labels(name: str, held_out: list[Example], classes: set[str]) -> None:
+    if new := next((it.label for it in held_out if it.label not in classes), None):
+        raise InputError(
+            f"{name}: no text to train on has the label {new!r:.60}. Give all the files the same "
+            "header and columns, and spell their labels alike."
+        )
 
 
 def _read(
@@ -114,7 +130,7 @@ def _read(
 
 def _refuse_unknown_header(table: Table, key: str, labels: list[str]) -> None:
     counts = Counter(labels)
-    is_alone = [label for label, count in counts.items() if count == 1] == labels[:1]
+    is_alone = counts[labels[0]] == 1 and list(counts.values()).count(1) <= FEW_RARE_CLASSES
     if key.isdecimal() and table.unit == "line" and is_alone and len(counts) > 2:
         raise table.fault(
             table.rows[0][0],

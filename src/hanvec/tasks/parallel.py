@@ -15,8 +15,8 @@ from hanvec.tasks.table import Data, Field, read_table
 from hanvec.text.folding import simplify
 from hanvec.text.han import HAN
 
-SOURCE_NAMES = ("source", "src", "zh", "cmn", "chinese", "中文", "原文")
-TARGET_NAMES = ("target", "tgt", "en", "eng", "english", "translation", "英文", "译文")
+SOURCE_NAMES = ("source", "src", "zh", "cmn", "chinese", "中文", "汉语", "原文")
+TARGET_NAMES = ("target", "tgt", "en", "eng", "english", "translation", "英文", "英语", "译文")
 TEST_SHARE, MOST_TESTED = 0.1, 2000  # and half as many for validation
 LONGEST_SENTENCE = 2000  # characters
 _HAN = re.compile(f"[{HAN}]")
@@ -104,7 +104,8 @@ def _read(data: Data, options: Translating, reporter: Reporter) -> tuple[str, li
             for key, it in cells.items()
             if key != source and re.search(f"[^\\W\\d] |[{HAN}]", it)
         )
-        target = target or next(others, None)
+        only = next((key for key in cells if key != source and len(cells) == 2), None)
+        target = target or next(others, only)
     if not (source and target) or source == target:
         raise table.lacks(fields[bool(source)])
     pairs: dict[tuple[str, str], Pair] = {}

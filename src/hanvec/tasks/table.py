@@ -6,7 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from string import digits
 from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
 
 from hanvec.errors import InputError, OptionError
 from hanvec.settings import StrPath, flag
@@ -15,6 +18,19 @@ from hanvec.text.files import Decoding, is_text, name_of, read_lines
 from hanvec.text.folding import narrow
 
 Data: TypeAlias = StrPath | Iterable[Mapping[str, Any] | Sequence[Any]]  # or a pandas DataFrame
+
+_Reading: TypeAlias = tuple[int, str, list[str]]  # a line, a delimiter, and the cells by it
+_MISSING = (
+    "",
+    "NA",
+    "N/A",
+    "#N/A",
+    "<NA>",
+    "nan",
+    "NaN",
+    "NULL",
+)  # as R, Excel and pandas write it
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\ufeff"))
 
 
 class Field(NamedTuple):
@@ -51,7 +67,7 @@ class Table:
     def keys(self) -> list[str]:
         """The columns that have something in them."""
         head = self.rows[: records.ROWS_ABOVE_HEADER]
-        return list({key: 0 for _, row in head for key, it in row.items() if it != ""})
+        return list({key: 0 for _, row in head for key, it in row.items() if str(it)})
 
     def variety(self, key: str) -> int:
         """Measure a column by the length of its distinct values."""
@@ -70,7 +86,7 @@ class Table:
     def lacks(self, field: Field) -> InputError:
         """Report a field that cannot be found."""
         listed = ", ".join(repr(key[:30]) for key in islice(self.rows[0][1], 20))
-        way = f"Choose one with {flag(field.option)}" if field.option else "Add it"
+        way = f"Choose one with {flag(field.option)}" if field.option else "Name it in a header"
         problem = f"there is no field {field.given or field.names[0]!r}"
         return InputError(f"{self.name}: {problem}. {way}; the fields are {listed}.")
 
@@ -95,14 +111,12 @@ class Table:
         found = []
         for number, row in self.rows:
             value = row.get(key)
-            if (
-                value is None
-                or isinstance(value, list | dict)
-                or value != value
-                or not str(value).strip()
-            ):
-                raise self.fault(number, f"{key!r} needs one value. Give it, or remove the record.")
-            text = str(value).strip()
+            text = str(value).translate(_INVISIBLE).strip()
+            if value is None or isinstance(value, list | dict | np.ndarray) or text in _MISSING:
+                problem = (
+                    f"{key!r} needs one value, not {text!r:.30}. Give one, or remove the record."
+                )
+                raise self.fault(number, problem)
             whole, _, fraction = narrow(text).partition(".")
             found.append(
                 whole if whole.lstrip("-").isdecimal() and not fraction.strip("0") else text
@@ -124,6 +138,7 @@ def _from_items(name: str, items: Any, fields: Sequence[Field]) -> Table:
         raise OptionError(f"Give a file's path or a list of records, not a {type(items).__name__}.")
     rows: list[tuple[int, Mapping[str, Any]]] = []
     for number, item in enumerate(items, 1):
+        item = item._asdict() if hasattr(item, "_asdict") else item
         if not isinstance(item, Mapping | tuple | list):
             problem = f"{item!r:.60} has no fields. Give a dict or a tuple."
             raise InputError(f"{name}, record {number}: {problem}")
@@ -142,7 +157,10 @@ def parse_table(name: str, rest: Iterator[str], fields: Sequence[Field]) -> Tabl
     if not records.JSON_START.match(start):
         return Table(name, "line", list(_cells(head, lines, fields, name)))
     if not start.lstrip().startswith("["):
-        return Table(name, "line", list(records.json_records(lines, name)))
+        table = Table(name, "line", list(records.json_records(lines, name)))
+        if all(isinstance(it, dict) for it in table.rows[0][1].values()):
+            raise table.fault(1, 'these are columns. Save records: in pandas, orient="records".')
+        return table
     try:
         return _from_items(name, json.loads("\n".join(lines), strict=False), fields)
     except json.JSONDecodeError as error:
@@ -158,24 +176,32 @@ def _cells(
     if not readings:
         return
     first = next((it for it in readings if sum(map(bool, it[2])) > 1), readings[0])
-    named = [it for it in fields if not (it.given or "").isdecimal()]
-
-    def matches(cells: list[str]) -> int:
-        return sum(bool(field.among(cells)) for field in named)
-
-    # Under a title, or beside texts that may be any word, one name could be chance.
-    headers = (
-        it
-        for it in readings
-        if matches(it[2]) >= (1 if it in (first, readings[0]) else min(2, len(fields)))
-    )
-    header = next(headers, None)
+    header = next((it for it in readings if _is_header(it, first, readings, fields)), None)
     above, delimiter, cells = header or (0, *first[1:])
-    keys = [(it if header and it else str(number)) for number, it in enumerate(cells, 1)]
-    if twice := next((it for it in keys if keys.count(it) > 1 and matches([it])), None):
+    keys = [
+        it if header and it.strip(digits) else str(number) for number, it in enumerate(cells, 1)
+    ]
+    repeated = [it for it in keys if keys.count(it) > 1]
+    if twice := next(filter(None, (it.among(repeated) for it in fields)), None):
         raise InputError.at(name, above, f"two columns are named {twice!r}. Rename one.")
     body = islice(enumerate(lines, 1), above, None)
     needed = max(number for number, it in enumerate(cells, 1) if it)
     for number, row in records.table_rows(body, delimiter, len(keys), needed, name):
         if "".join(row).strip() and not (header and list(map(str.strip, row)) == cells):
             yield number, dict(zip(keys, row, strict=False))
+
+
+def _is_header(
+    reading: _Reading, first: _Reading, readings: list[_Reading], fields: Sequence[Field]
+) -> bool:
+    line, delimiter, cells = reading
+    names = [it.among(cells) for it in fields if not (it.given or "").isdecimal()]
+    if len(found := list(filter(None, names))) >= min(2, len(fields)):
+        return True
+    if reading not in (first, readings[0]):
+        return False
+    if cells[1:] and list(filter(None, cells)) in (["0", "1"], ["0", "1", "2"]):  # pandas's default
+        return True
+    # One name could be chance: a label, which then recurs below.
+    below = (row for number, used, row in readings if number > line and used == delimiter)
+    return bool(found) and not any(found[0] in row for row in below)

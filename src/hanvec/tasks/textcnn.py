@@ -20,7 +20,7 @@ from hanvec.tasks.labelled import Labelled
 
 WIDTHS, MAPS = (3, 4, 5), 100
 DROPOUT, SMOOTHING = 0.2, 0.1
-NUDGE = 0.25  # of a vector's length
+NUDGE = 1.0  # the length of each word's; its vector starts at about 7
 RATE, OFFSET_RATE, EPOCHS = 2e-3, 1e-2, 10
 TEXTS_IN_BATCH = 50
 WORDS_IN_BATCH = 2048  # in prediction
@@ -122,7 +122,7 @@ def _worst_nudge(vectors: Tensor, error: Callable[[Tensor], Tensor]) -> Tensor:
     """Push each vector the way that most raises the error. That holds off overfitting."""
     probe = vectors.detach().requires_grad_()
     (gradient,) = torch.autograd.grad(error(probe), probe)
-    return NUDGE * probe.detach().norm(dim=1, keepdim=True) * functional.normalize(gradient, dim=1)
+    return NUDGE * functional.normalize(gradient, dim=1)
 
 
 def _batches(texts: list[int]) -> list[list[int]]:

@@ -9,32 +9,26 @@ from hanvec.text.paths import TABLE_SUFFIXES
 from hanvec.text.records import JSON_START
 
 TEXT_NAMES = (
-    "text",
-    "sentence",
-    "review",
-    "content",
-    "comment",
-    "title",
-    "文本",
-    "内容",
-    "评论",
-    "标题",
+    *("text", "sentence", "review", "content", "comment", "title"),
+    *("文本", "句子", "评论", "内容", "正文", "标题"),
 )
 
 
-def read_texts(path: Path, options: Texts) -> list[str | list[str]]:
-    """Read texts to classify: a table's column, or else the lines that are not blank."""
+def read_texts(path: Path, options: Texts, trained_on: str) -> dict[int, str | list[str]]:
+    """Read a table's column, or else the lines that are not blank. Each comes with its number.
+
+    `trained_on` is the column that the classifier learned from.
+    """
     lines = list(read_lines(path, Decoding(options.encoding)))
-    texts, field = (
-        [it for it in lines if it.strip()],
-        Field(TEXT_NAMES, "text_field", options.text_field),
-    )
-    is_table = format_suffix(path) in TABLE_SUFFIXES or all("\t" in it.strip() for it in texts)
-    if texts and not (is_table or field.given or JSON_START.match("".join(texts[:3]))):
-        return list(texts)
+    texts: dict[int, str | list[str]] = {n: it for n, it in enumerate(lines, 1) if it.strip()}
+    filled = [lines[number - 1].strip() for number in texts]
+    is_table = format_suffix(path) in TABLE_SUFFIXES or all("\t" in it for it in filled)
+    if texts and not (is_table or options.text_field or JSON_START.match("".join(filled[:3]))):
+        return texts
+    names = TEXT_NAMES if trained_on.isdecimal() else (trained_on, *TEXT_NAMES)
+    field = Field(names, "text_field", options.text_field)
     table = parse_table(name_of(path), iter(lines), [field])
-    # With no header, the texts are the longest column.
-    is_bare = len(table.keys) == 1 or all(map(str.isdecimal, table.keys))
-    if key := table.find(field) or (is_bare and max(table.keys, key=table.variety)):
-        return table.texts(key)
-    raise table.lacks(field)
+    key = table.find(field) or (table.keys[0] if len(table.keys) == 1 else trained_on)
+    if key not in table.rows[0][1]:
+        raise table.lacks(field)
+    return dict(zip((number for number, _ in table.rows), table.texts(key), strict=True))

@@ -77,7 +77,7 @@ def _placed(
     start, end = (int(it) if it.isdecimal() and len(it) < 12 else -1 for it in place)
     use = Use(text, (start, end))
     # A lemma need not be written as it is in the sentence, unless it is Chinese.
-    is_shifted = is_han(word) and word in text and use.word != word and len(use.word) == len(word)
+    is_shifted = is_han(word) and word in text and word not in use.word
     if not (0 <= start < end <= len(text) and use.word.strip()) or is_shifted:
         raise table.fault(
             number,

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice, pairwise
 from typing import Any
 
+import numpy as np
+
 from hanvec.errors import InputError
 from hanvec.text.files import LONGEST_LINE
 
@@ -25,6 +27,8 @@ def text_of(record: Mapping[Any, Any], field: str, place: str) -> str | list[str
     value = record[field]
     if isinstance(value, str) or (isinstance(value, list) and set(map(type, value)) <= {str}):
         return value
+    if isinstance(value, np.ndarray):  # as Parquet's lists are read
+        return text_of({field: value.tolist()}, field, place)
     if value is None or value != value:  # pandas has NaN for null
         return ""
     if isinstance(value, int | float):  # a spreadsheet's export of the text "666"
@@ -99,8 +103,13 @@ def _rows(lines: Numbered, delimiter: str, width: int, name: str) -> Numbered:
 
 def _quoted_row(lines: Iterator[str], delimiter: str, name: str, number: int) -> list[str]:
     """Parse one row, taking as many lines as its quoted cells span."""
+    first = next(lines)
+    is_spaced = bool(re.search(f'(?:^|[{delimiter}]) +"', first))  # else a cell keeps its spaces
+    rows = csv.reader(
+        chain([first], lines), delimiter=delimiter, strict=True, skipinitialspace=is_spaced
+    )
     try:
-        return next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
+        return next(rows)
     except csv.Error as error:
         problem = (
             f"a quoted cell is not closed properly ({error}). Put a cell that starts "

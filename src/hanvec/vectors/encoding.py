@@ -1,9 +1,9 @@
 """The interface of all encoders: sentences in, a vector for each word out."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Literal, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from hanvec.text.files import is_text
 from hanvec.text.sentences import Sentence
 
 AnySentence: TypeAlias = str | Sequence[str] | Sentence  # raw, a list of words, or cut already
-Layers: TypeAlias = int | Iterable[int] | Literal["all"] | None
+Layers: TypeAlias = int | Literal["all"] | Iterable[int | Literal["all"]] | None
 
 WORDS_AT_ONCE = 4096
 
@@ -69,8 +69,6 @@ def as_sentences(
     sentences: Iterable[AnySentence], split: Callable[[str], Sentence]
 ) -> list[Sentence]:
     """Cut raw text, and join lists of words."""
-    if isinstance(sentences, str | Sentence):
-        raise OptionError("Give a list of sentences. Put a single one in a list.")
 
     def converted(number: int, it: AnySentence) -> Sentence:
         if isinstance(it, Sentence):
@@ -84,16 +82,28 @@ def as_sentences(
             "no half of a surrogate pair."
         )
 
-    return [converted(*numbered) for numbered in enumerate(sentences, 1)]
+    return [converted(*numbered) for numbered in enumerate(listed_sentences(sentences), 1)]
+
+
+def listed_sentences(sentences: Iterable[AnySentence]) -> list[AnySentence]:
+    """Refuse what would be iterated as something other than its sentences."""
+    if isinstance(sentences, str | Sentence | Mapping) or hasattr(sentences, "columns"):
+        raise OptionError(
+            f"Give a list of sentences, not a {type(sentences).__name__}. Put a single one in a "
+            "list, and of a table give one column."
+        )
+    return list(sentences)
 
 
 def choose_layers(layers: Layers, count: int, default: Iterable[int]) -> list[int]:
     """Return layers' numbers from 0. Negative ones count from the end."""
-    if isinstance(layers, str) and layers == "all":
-        return list(range(count))
     given = default if layers is None else layers
-    listed = list(given) if isinstance(given, Iterable) else [given]
-    if listed and all(isinstance(it, Integral) and -count <= it < count for it in listed):
+    listed: list[Any] = (
+        list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    )
+    if listed == ["all"]:
+        return list(range(count))
+    if listed and all(isinstance(it, Integral) and -count <= int(it) < count for it in listed):
         return [int(it) % count for it in listed]
     raise OptionError(
         f"--layers must be numbers from 0 to {count - 1} for this model, or from -1 down for the "

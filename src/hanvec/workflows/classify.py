@@ -118,7 +118,7 @@ def classify(
 
 
 def _methods(methods: Method | Iterable[Method]) -> list[Method]:
-    known, listed = get_args(Method), [methods] if isinstance(methods, str) else list(methods)
+    known, listed = get_args(Method), [methods] if isinstance(methods, str) else list(methods or ())
     if wrong := [it for it in listed if it not in known]:
         raise OptionError(f"--method must be {either(known)}, not {wrong[0]!r}.")
     return [it for it in known if it in listed or not listed]
@@ -174,7 +174,12 @@ def _score(
 def _history(score: ClassifierScore, data: Labelled, seed: int) -> dict[str, Any]:
     return {
         "hanvec_version": __version__,
-        "training": {"method": score.method, "texts": len(data.training), "seed": seed},
+        "training": {
+            "method": score.method,
+            "text_field": data.text_field,
+            "texts": len(data.training),
+            "seed": seed,
+        },
         "accuracy": {"validation": score.validation, "test": score.test},
     }
 

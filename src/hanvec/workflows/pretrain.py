@@ -13,7 +13,7 @@ from hanvec.corpus import Corpus
 from hanvec.corpus.build import build_corpus
 from hanvec.corpus.respell import respelled
 from hanvec.encoders.network import NetworkEncoder
-from hanvec.errors import OptionError
+from hanvec.errors import DivergenceError, OptionError
 from hanvec.pretraining import elmo, gpt_and_bert, loop
 from hanvec.pretraining.learner import Defaults, Learner
 from hanvec.pretraining.wordpieces import make_tokenizer
@@ -24,6 +24,7 @@ from hanvec.settings.encoders import MINUTES, Pretraining
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.wordlists import read_rules
 
+DIVERGED = 100  # times a unigram model's perplexity. A short run on little text may reach 10
 DEFAULTS = {
     "elmo": elmo.DEFAULTS,
     "gpt": gpt_and_bert.GPT_DEFAULTS,
@@ -58,6 +59,10 @@ def pretrain(corpus: Source, *, quiet: bool = False, **options: Any) -> NetworkE
         reporter.say(f"Training {given.model}, with {weights:,} weights, on the {device.type}.")
         seen = loop.fit(learner.to(device), blocks, sizes.lr, sizes.epochs, minutes, reporter)
         scores = loop.score(learner, blocks.held_out, reporter)
+    if (ratio := scores["perplexity"] / scores["unigram_perplexity"]) > DIVERGED:
+        raise DivergenceError(f"Training diverged at --lr {sizes.lr:g}. Give a lower one.")
+    if ratio > 1:
+        reporter.say("The model is no better than a unigram model. Give it more text or time.")
     settings = sizes._asdict() | {"epochs": seen / blocks.tokens_in_epoch, "seed": running.seed}
     history = {
         "hanvec_version": __version__,
