@@ -9,8 +9,9 @@ import numpy as np
 from hanvec.errors import InputError
 from hanvec.reporting import Reporter, counted
 from hanvec.settings.tasks import Classifying
+from hanvec.tasks.reading import Data, read_table
 from hanvec.tasks.splits import grouped, identity, take_from_each
-from hanvec.tasks.table import Data, Field, Table, read_table
+from hanvec.tasks.table import Field, Table
 from hanvec.tasks.texts import TEXT_NAMES
 from hanvec.text.folding import narrow
 

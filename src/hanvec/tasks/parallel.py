@@ -10,8 +10,9 @@ from scipy.sparse.csgraph import connected_components
 from hanvec.errors import InputError
 from hanvec.reporting import Reporter, counted
 from hanvec.settings.tasks import Translating
+from hanvec.tasks.reading import Data, read_table
 from hanvec.tasks.splits import grouped, identity, take_groups
-from hanvec.tasks.table import Data, Field, read_table
+from hanvec.tasks.table import Field
 from hanvec.text.folding import simplify
 from hanvec.text.han import HAN
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from hanvec.settings.tasks import Texts
-from hanvec.tasks.table import Field, parse_table
+from hanvec.tasks.reading import parse_table
+from hanvec.tasks.table import Field
 from hanvec.text.files import Decoding, format_suffix, name_of, read_lines
 from hanvec.text.paths import TABLE_SUFFIXES
 from hanvec.text.records import JSON_START

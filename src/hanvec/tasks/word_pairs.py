@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hanvec.errors import InputError
-from hanvec.tasks.table import Data, Field, Table, read_table
+from hanvec.tasks.reading import Data, read_table
+from hanvec.tasks.table import Field, Table
 from hanvec.text.han import is_han
 
 SENTENCES = [Field((f"sentence{n}", f"text{n}", f"context{n}", f"句子{n}")) for n in (1, 2)]

@@ -20,8 +20,8 @@ from hanvec.tasks.classifier import Classifier
 from hanvec.tasks.features import Features, features_of
 from hanvec.tasks.labelled import Labelled, read_labelled
 from hanvec.tasks.linear import Linear
+from hanvec.tasks.reading import Data
 from hanvec.tasks.scores import Standings, TaskScore, accuracy
-from hanvec.tasks.table import Data
 from hanvec.tasks.textcnn import TextCNN
 from hanvec.vectors.encoding import Encoder, Layers
 from hanvec.workflows.load_encoder import Encoders, Lineup, load_encoder

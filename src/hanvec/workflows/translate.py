@@ -14,10 +14,10 @@ from hanvec.tasks.bleu import bleu
 from hanvec.tasks.features import features_of
 from hanvec.tasks.inputs import Variant
 from hanvec.tasks.parallel import Parallel, read_parallel
+from hanvec.tasks.reading import Data
 from hanvec.tasks.scores import Standings, TaskScore
 from hanvec.tasks.seq2seq import train_and_translate
 from hanvec.tasks.splits import identity
-from hanvec.tasks.table import Data
 from hanvec.vectors.encoding import Layers
 from hanvec.workflows.load_encoder import Encoders, Lineup
 

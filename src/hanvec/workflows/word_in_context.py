@@ -12,9 +12,9 @@ from hanvec.reporting import Reporter
 from hanvec.runtime import session
 from hanvec.settings import Running, sort_options
 from hanvec.settings.tasks import Tabular
+from hanvec.tasks.reading import Data
 from hanvec.tasks.scores import Standings, TaskScore, accuracy
 from hanvec.tasks.splits import take_groups
-from hanvec.tasks.table import Data
 from hanvec.tasks.word_pairs import Pair, read_pairs
 from hanvec.text.sentences import Sentence
 from hanvec.vectors.encoding import Encoder, Layers, encode_each
