@@ -1,6 +1,7 @@
 """TextCNN (Kim 2014): filters over a few words, and each filter's maximum over the text."""
 
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ WIDTHS, MAPS = (3, 4, 5), 100
 DROPOUT, SMOOTHING = 0.2, 0.1
 NUDGE = 1.0  # the length of each word's; its vector starts at about 7
 RATE, OFFSET_RATE, EPOCHS = 2e-3, 1e-2, 10
+NUDGE_GROWS = 300  # steps; at full length from the first, it hides rows that start small
 TEXTS_IN_BATCH = 50
 WORDS_IN_BATCH = 2048  # in prediction
 
@@ -68,6 +70,7 @@ class TextCNN(nn.Module):
         network = cls(words, len(data.classes), WIDTHS, MAPS)
         network.to(device)
         reader, labels = Reader(words, features), torch.tensor(data.labels, device=device)
+        steps = count()
 
         def loss(texts: list[int], epoch: int) -> Tensor:
             def error(vectors: Tensor) -> Tensor:
@@ -75,7 +78,8 @@ class TextCNN(nn.Module):
                 return functional.cross_entropy(scores, labels[texts], label_smoothing=SMOOTHING)
 
             vectors, lengths = reader(texts)
-            return error(vectors + _worst_nudge(vectors, error)) + reader.side_loss(texts, epoch)
+            nudge = NUDGE * min(next(steps) / NUDGE_GROWS, 1) * _worst_direction(vectors, error)
+            return error(vectors + nudge) + reader.side_loss(texts, epoch)
 
         def validate() -> float:
             guesses = network._probabilities(reader, features, data.validation).argmax(axis=1)
@@ -118,11 +122,11 @@ class TextCNN(nn.Module):
         return network
 
 
-def _worst_nudge(vectors: Tensor, error: Callable[[Tensor], Tensor]) -> Tensor:
-    """Push each vector the way that most raises the error. That holds off overfitting."""
+def _worst_direction(vectors: Tensor, error: Callable[[Tensor], Tensor]) -> Tensor:
+    """Find the way for each vector that most raises the error, to hold off overfitting."""
     probe = vectors.detach().requires_grad_()
     (gradient,) = torch.autograd.grad(error(probe), probe)
-    return NUDGE * functional.normalize(gradient, dim=1)
+    return functional.normalize(gradient, dim=1)
 
 
 def _batches(texts: list[int]) -> list[list[int]]:
