@@ -54,7 +54,7 @@ class NetworkEncoder(ABC):
 
     def split(self, text: str) -> Sentence:
         """Cut raw text into words."""
-        return Sentence.locate(text, self.rules.segment(text).split())
+        return self.rules.split(text)
 
     def encode(
         self, sentences: Iterable[AnySentence], layers: Layers = None, *, quiet: bool = False

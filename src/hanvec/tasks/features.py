@@ -10,7 +10,6 @@ from hanvec.arrays import Counts, Floats
 from hanvec.corpus.scratch import append, scratch_file
 from hanvec.reporting import Reporter
 from hanvec.text.folding import narrow
-from hanvec.text.sentences import Sentence
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.vectors.encoding import AnySentence, Encoder, Layers, as_sentences, encode_each
 
@@ -30,11 +29,6 @@ class Features:
     rows: list[Counts]
     table: Floats
 
-    @property
-    def lengths(self) -> list[int]:
-        """The number of words in each text."""
-        return list(map(len, self.ids))
-
     def vocabulary(self, texts: Iterable[int]) -> list[str]:
         """List the folded words of some texts."""
         used = np.unique(np.concatenate([self.ids[it] for it in texts]))
@@ -53,7 +47,7 @@ def features_of(
     texts: Sequence[AnySentence], encoder: Encoder | None, layers: Layers, reporter: Reporter
 ) -> Features:
     """Cut and encode texts. Vectors that differ by context go to a temporary file."""
-    sentences = as_sentences(texts, encoder.split if encoder is not None else _split)
+    sentences = as_sentences(texts, encoder.split if encoder is not None else _PLAIN.split)
     words = list(dict.fromkeys(chain.from_iterable(it.words for it in sentences))) or [""]
     numbers = {word: number for number, word in enumerate(words)}
     ids = [np.array([numbers[word] for word in it.words], np.int64) for it in sentences]
@@ -68,7 +62,3 @@ def features_of(
             rows[number] = np.arange(count, count := count + len(encoded.spans))
         table = np.asarray(np.memmap(file, np.float32, "r")).reshape(count, -1, encoder.dim)
     return Features(words, ids, rows, table)
-
-
-def _split(text: str) -> Sentence:
-    return Sentence.locate(text, _PLAIN.segment(text).split())

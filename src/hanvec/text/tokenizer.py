@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from hanvec.text.folding import narrow, simplify
 from hanvec.text.segmenter import Entry, Segmenter
+from hanvec.text.sentences import Sentence
 
 # Unicode files these under symbols, but in Chinese text they are punctuation.
 _ALSO_PUNCTUATION = "~～`｀^＾|｜<>＜＞=＝+＋─━"
@@ -46,6 +47,10 @@ class Tokenizer:
         """Put spaces between the words of raw text."""
         # Width is folded first, or １２ would be two words. Case is not: jieba knows T恤.
         return self.segmenter.segment(narrow(text) if self.fold_width else text)
+
+    def split(self, text: str) -> Sentence:
+        """Find the words of raw text, as they are written."""
+        return Sentence.locate(text, self.segment(text).split())
 
     def words(self, text: str) -> list[str]:
         """Turn raw text into words as training does."""

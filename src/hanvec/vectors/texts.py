@@ -64,7 +64,7 @@ def rows_of_words(
 def split(contents: Contents, text: str) -> Sentence:
     """Find a text's words, as they are written."""
     if contents.is_ours:
-        return Sentence.locate(text, contents.tokenizer.segment(text).split())
+        return contents.tokenizer.split(text)
     runs = (contents.tokenizer.segment(run).split() for run in text.split())
     return Sentence.locate(text, (word for run in runs for word in _joined(run, contents.words)))
 
