@@ -1,15 +1,20 @@
 """Shared by the tests: sample data, and short ways to train and to run the command."""
 
 import ctypes
+import itertools
 import mmap
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import hanvec
+from hanvec.storage.checkpoint import read_checkpoint
+from hanvec.training.checkpoints import Checkpoints
 from hanvec.vectors.contents import Contents
 
 DATA = Path(__file__).parent / "data"
@@ -31,6 +36,26 @@ def train(corpus, **options):
     if options.get("model") in GLYPH_MODELS and "image_network" not in options:
         defaults["network_steps"] = NETWORK_STEPS
     return hanvec.train(corpus, **defaults | options)
+
+
+class CrashError(Exception):
+    pass
+
+
+def crash(output, after=5, corpus=None, **options):
+    """Train until a checkpoint is due for the `after`th time of asking, save it, and fail."""
+    asked, save = itertools.count(1), Checkpoints.save
+
+    def save_and_fail(*arguments):
+        assert save(*arguments)
+        raise CrashError
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Checkpoints, "is_due", property(lambda _: next(asked) >= after))
+        patch.setattr(Checkpoints, "save", save_and_fail)
+        with pytest.raises(CrashError):
+            train(corpus or topical_sentences(strays=2), output=output, **options)
+    return read_checkpoint(output).facts["progress"]
 
 
 def from_rows(words, matrix):
@@ -128,3 +153,22 @@ def run(*arguments, status=0, stdin=b"", command=HANVEC, cwd=None, decode="utf-8
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done
+
+
+@contextmanager
+def started(*command, **variables):
+    """Start a process whose messages can be read, and kill it at the end."""
+    options = {"stderr": subprocess.PIPE, "env": environment(**variables)}
+    with subprocess.Popen(list(map(str, command)), **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def read_until(process, text):
+    """Wait until a process says something."""
+    shown = b""
+    while text.encode() not in shown:
+        shown += (more := process.stderr.read1())
+        assert more, shown.decode()

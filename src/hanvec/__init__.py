@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hanvec.workflows.evaluate import compare, evaluate
     from hanvec.workflows.load import load
     from hanvec.workflows.load_encoder import load_encoder
+    from hanvec.workflows.prepare import prepare
     from hanvec.workflows.pretrain import pretrain as pretrain
     from hanvec.workflows.reproduce import reproduce
     from hanvec.workflows.senses import senses as senses
@@ -36,6 +37,7 @@ __all__ = [
     "explore",
     "load",
     "load_encoder",
+    "prepare",
     "reproduce",
     "train",
 ]
@@ -58,6 +60,7 @@ _HOMES = {
     "load": "workflows.load",
     "load_classifier": "workflows.classify",
     "load_encoder": "workflows.load_encoder",
+    "prepare": "workflows.prepare",
     "pretrain": "workflows.pretrain",
     "reproduce": "workflows.reproduce",
     "senses": "workflows.senses",

@@ -53,15 +53,20 @@ def in_blocks(
 ) -> Iterator[tuple[slice, np.ndarray]]:
     """Yield an array's rows in blocks, each with its place. A mapped array stays out of memory."""
     step = max(values * len(array) // max(array.size, 1), 1)
-    owner = array
-    while isinstance(owner.base, np.ndarray):
-        owner = owner.base
-    mapping = owner.base if isinstance(owner, np.memmap) and owner.mode == "r" else None
     for start in range(0, len(array), step):
         place = slice(start, min(start + step, len(array)))
         yield place, array[place]
-        if mapping is not None and len(array) > step and hasattr(mmap, "MADV_DONTNEED"):
-            mapping.madvise(mmap.MADV_DONTNEED)
+        if len(array) > step:
+            release(array)
+
+
+def release(array: np.ndarray) -> None:
+    """If an array is mapped from a file, give its pages back. They return when they are read."""
+    while isinstance(array.base, np.ndarray):
+        array = array.base
+    mapping = array.base if isinstance(array, np.memmap) and array.mode == "r" else None
+    if mapping is not None and hasattr(mmap, "MADV_DONTNEED"):
+        mapping.madvise(mmap.MADV_DONTNEED)
 
 
 def measure(matrix: Rows, dtype: DTypeLike = np.float32) -> Floats:

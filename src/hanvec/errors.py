@@ -28,6 +28,10 @@ class DivergenceError(HanvecError):
     """Training made the vectors worse than random ones."""
 
 
+class PeerError(HanvecError):
+    """Another process of the same job has stopped."""
+
+
 class UnknownWordError(HanvecError, KeyError):
     """A word of which the model knows nothing."""
 

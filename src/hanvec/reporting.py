@@ -27,10 +27,12 @@ def either(choices: Sequence[str]) -> str:
 class Meter:
     """The state of one pass over tokens, or other items, as a line of text."""
 
-    def __init__(self, total: int | None, items: str, changed: Callable[["Meter"], None]) -> None:
+    def __init__(
+        self, total: int | None, items: str, changed: Callable[["Meter"], None], done: int
+    ) -> None:
         self.total = total
         self._items = items
-        self.done = 0
+        self.done = self._done_before = done
         self._loss: float | None = None
         self._changed = changed
         self._started = time.perf_counter()
@@ -41,7 +43,7 @@ class Meter:
         self._changed(self)
 
     def __str__(self) -> str:
-        speed = self.done / max(time.perf_counter() - self._started, 1e-9)
+        speed = (self.done - self._done_before) / max(time.perf_counter() - self._started, 1e-9)
         parts = [f"{self.done / self.total:.0%}" if self.total else f"{self.done:,} {self._items}"]
         parts.append(f"{speed:,.0f} {self._items}/s")
         if self.total and speed:
@@ -76,11 +78,13 @@ class Reporter:
             self.say(message)
 
     @contextmanager
-    def meter(self, label: str, total: int | None = None, items: str = "tokens") -> Iterator[Meter]:
+    def meter(
+        self, label: str, total: int | None = None, items: str = "tokens", done: int = 0
+    ) -> Iterator[Meter]:
         """Show a pass's progress: as a bar on a terminal, and as occasional lines in a log."""
         live = not self.quiet and (self._console.is_interactive or self._console.is_jupyter)
         with (self._bar if live else self._log)(label, total) as changed:
-            meter = Meter(total, items, changed)
+            meter = Meter(total, items, changed, done)
             yield meter
         if total:
             self.say(f"{label} {meter}")

@@ -184,7 +184,7 @@ def test_ctrl_c_stops_a_run_of_hours_and_shows_the_bar(tmp_path, stage):
             process.kill()
     assert process.returncode == 130
     assert b"Traceback" not in rest
-    assert not (tmp_path / "m").exists()
+    assert (tmp_path / "m").exists() == (b"Saved a checkpoint" in rest) == (stage != "Compiling")
 
 
 def test_the_demo():

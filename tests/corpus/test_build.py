@@ -9,7 +9,7 @@ from hanvec.corpus import BREAK
 from hanvec.corpus.build import build_corpus
 from hanvec.errors import InputError
 from hanvec.reporting import Reporter
-from hanvec.settings import Reading, Words
+from hanvec.settings import Counting, Reading, Words
 from hanvec.text.sources import CorpusReader
 from hanvec.text.wordlists import read_rules
 
@@ -31,7 +31,11 @@ def test_the_ids_spell_the_corpus_less_what_is_left_out(sentences, min_count):
     reading = Reading(input="segmented")
     reader = CorpusReader([" \t".join(sentence) + " " for sentence in sentences], reading)
     with build_corpus(
-        reader, read_rules(Words(), reading), lambda tokens: min_count, 2, Reporter(quiet=True)
+        reader,
+        read_rules(Words(), reading),
+        lambda tokens: min_count,
+        Counting(threads=2),
+        Reporter(quiet=True),
     ) as corpus:
         vocabulary = corpus.vocabulary
         spelt = [None if word == BREAK else vocabulary.words[word] for word in corpus.ids]

@@ -7,6 +7,7 @@ from hanvec.corpus import Corpus, Vocabulary
 from hanvec.reporting import Reporter
 from hanvec.settings import Settled
 from hanvec.training.contexts import sum_contexts
+from hanvec.training.driver import Driver
 
 
 @pytest.mark.parametrize("window", [1, 7])
@@ -23,6 +24,6 @@ def test_sums_match_numpy_across_chunks_and_sentences(window):
         expected[ids[at]] += weights @ vectors[ids[near]]
         evidence[ids[at]] += weights.any()
     settings = Settled(window=window, sample=0, threads=1)
-    found = sum_contexts(corpus, settings, Reporter(quiet=True), vectors)
+    found = sum_contexts(corpus, settings, Driver(Reporter(quiet=True)), vectors)
     assert found.evidence.tolist() == evidence.tolist()
     assert found.sums == pytest.approx(expected, abs=0.02, rel=1e-4)

@@ -83,7 +83,7 @@ def test_a_network_gets_the_gradient_of_the_blocks_loss(model, objective, monkey
     characters = twin(torch.arange(len(keys))) + (model == "glyce") * rows[len(WORDS) :]
     x = composed(rows, characters, keys, 1 if model == "dwe" else 0.5)
     loss, workers = 0, [_Worker(run, 0), _Worker(run, 1)]
-    for block in run.blocks:
+    for block in run.blocks(0):
         assert len(block) > 2
         for number, chunk in enumerate(block):
             workers[number % 2](chunk)

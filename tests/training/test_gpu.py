@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 import torch
-from helpers import TOPICS, topical_sentences, train
+from helpers import TOPICS, crash, topical_sentences, train
 
 from hanvec.corpus import Corpus, Vocabulary
 from hanvec.models import MODELS, jwe
@@ -21,7 +21,7 @@ if not (torch.cuda.is_available() or os.environ.get("TRITON_INTERPRET")):
 
 from hanvec.training.gpu.crowding import INPUT_LIMIT, Crowd
 from hanvec.training.gpu.device import find_device
-from hanvec.training.gpu.run import Run
+from hanvec.training.gpu.run import GpuRun
 
 WORDS = ["智能", "能力", "人", "哈哈哈", "AI", "人工智能", "智力", "力"]
 WORDS += [first + second for first in "大小火水" for second in "车人山力气"]
@@ -50,7 +50,7 @@ def make_run(ids, model="cwe+p", **options):
         inputs = Inputs(table, len(keys), {}, levels=(table, characters))
     if model == "gwe":
         inputs = inputs._replace(frozen=Frozen(np.zeros((len(keys), settings.dim), np.float32)))
-    run, random = Run(corpus, inputs, settings, find_device()), np.random.default_rng(1)
+    run, random = GpuRun(corpus, inputs, settings, find_device()), np.random.default_rng(1)
     for matrix in run.matrices[:2]:
         values = random.normal(0, 0.7 / settings.dim**0.25, (len(matrix), settings.dim))
         matrix[:, : settings.dim] = torch.tensor(values)
@@ -224,3 +224,17 @@ def test_text_that_repeats_does_not_diverge():
     sentences = [["哈哈"] * 300, ["大雨", "暴雪"] * 150, *topical_sentences(30)]
     losses = train(sentences, device="cuda", sample=0, epochs=4).info()["losses"]
     assert losses[-1] < losses[0] < 6 * np.log(2)
+
+
+@pytest.mark.parametrize(("first", "second"), [("cuda", "cpu"), ("cpu", "cuda")])
+def test_each_device_resumes_the_others_checkpoint(tmp_path, first, second):
+    sentences, options = topical_sentences(150), {"sample": 0, "epochs": 3, "output": tmp_path}
+    crash(tmp_path, 8, sentences, device=first, sample=0, epochs=3)
+    losses = train(sentences, device=second, resume=True, **options).info()["losses"]
+    assert losses[0] > losses[1] > losses[2]  # a fresh start would be as bad as the first epoch
+
+
+def test_a_model_goes_on(topical):
+    sentences = [[*words, "tiger"] for words in topical_sentences(150)[::3]]
+    vectors = train(sentences, start_from=topical, drift=0, device="cuda", sample=0)
+    assert vectors.most_similar("tiger", topn=1)[0][0] in TOPICS["animals"]

@@ -1,4 +1,5 @@
 import heapq
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -119,3 +120,17 @@ def test_chunks_cover_each_epoch_once_past_32_bits():
 def test_chunks_do_not_depend_on_threads():
     one, many = (list(Schedule.of(Settled(threads=n), 100_000, 100_000, 7200)) for n in (1, 8))
     assert one == many
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a sparse file")
+@pytest.mark.parametrize("edge", [2**31, 2**32])
+def test_a_chunk_is_read_right_past_32_bits(tmp_path, edge):
+    ids = np.memmap(tmp_path / "ids", np.int32, "w+", shape=edge + 1000)
+    ids[edge - 50 : edge + 50] = np.arange(100)
+    plan, rules = empty_plan(100, 6), (make_sampler(np.full(100, 9), 0), 5, 5, no_paths(100))
+    length = draw_plan(np.asarray(ids), edge - 30, edge + 30, 20, *rules, np.uint64(1), plan)
+    assert plan.words[:length].tolist() == list(range(100))
+    assert np.flatnonzero(np.diff(plan.spans) > 1).tolist() == list(range(20, 80))
+
+    schedule = Schedule.of_windows(Settled(epochs=1), len(ids), 6)
+    assert sum(it.stop - it.start for it in schedule) == max(it.stop for it in schedule) == len(ids)

@@ -6,6 +6,7 @@ from itertools import combinations
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from helpers import TOPICS, run, topical_sentences, write
 
 import hanvec
@@ -14,7 +15,6 @@ from hanvec.errors import InputError, OutputError
 from hanvec.evaluation.comparison import Score
 from hanvec.workflows.reproduce import paper
 from hanvec.workflows.reproduce.claims import Claim
-from hanvec.workflows.reproduce.runs import claimed
 
 OPTIONS = {"dim": 16, "epochs": 1, "threads": 1, "quiet": True}
 CORPUS = [[*words, "法律", "办法"] for words in topical_sentences(2500)]
@@ -74,7 +74,10 @@ def test_a_reproduction_is_written_resumed_and_guarded(stand_ins, tmp_path):
     assert hanvec.reproduce(CORPUS, folder, **OPTIONS).read_text(encoding="utf-8") == report
     assert [name for name, time in stamps().items() if time != before[name]] == ["cwe-glove"]
 
-    with claimed(folder), pytest.raises(OutputError, match="Another reproduction is running"):
+    with (
+        FileLock(folder / ".hanvec-lock"),
+        pytest.raises(OutputError, match="Another run is running"),
+    ):
         hanvec.reproduce(CORPUS, folder, **OPTIONS)
     with pytest.raises(OutputError, match="from another corpus"):
         hanvec.reproduce(CORPUS[::-1], folder, **OPTIONS)

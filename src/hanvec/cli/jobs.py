@@ -12,8 +12,16 @@ from hanvec.cli import output
 from hanvec.cli.app import AS_IT_IS, Json, Model, Opened, Quiet, Switch, app, group
 from hanvec.datasets import BENCHMARKS
 from hanvec.errors import OptionError
-from hanvec.settings import Experiment, Reading, Training, Words
-from hanvec.storage.folder import check_destination
+from hanvec.settings import (
+    Counting,
+    Cutting,
+    Drifting,
+    Experiment,
+    Reading,
+    Saving,
+    Training,
+    Words,
+)
 from hanvec.vectors.approximate import RECALL
 from hanvec.vectors.native import Precision
 from hanvec.workflows.convert import Format
@@ -26,6 +34,7 @@ Unseen = Annotated[
 Top = Annotated[
     int | None, Parameter(help="Use only this many of the commonest words for analogies.")
 ]
+_GOING_ON = group("Going on from a model")
 _BENCHMARKS = Parameter(
     help=f"Names ({', '.join(BENCHMARKS)}; by default all of them), or files whose lines hold two "
     "words and a score, or the four words of an analogy.",
@@ -45,8 +54,10 @@ def demo() -> None:
 def train(
     *corpus: Annotated[Path, Parameter(required=True)],
     output: Annotated[Path, Parameter(alias="-o")],
-    overwrite: Switch = False,
+    start_from: Annotated[str | None, Parameter(name="--from", group=_GOING_ON)] = None,
     quiet: Quiet = False,
+    saving: Annotated[Saving, Parameter(name="*", negative=())] = Saving(),
+    drifting: Annotated[Drifting, Parameter(name="*", group=_GOING_ON)] = Drifting(),
     training: Annotated[Training, Parameter(name="*", group=group("Training"))] = Training(),
     words: Annotated[Words, Parameter(name="*", group=group("Vocabulary"))] = Words(),
     reading: Annotated[Reading, Parameter(name="*", group=group("Input"))] = Reading(),
@@ -54,16 +65,40 @@ def train(
     """Train word vectors on raw, segmented or tagged text.
 
     Args:
-        corpus: Files or folders, compressed or not, or - for standard input.
-        output: The folder to save the model in.
-        overwrite: Replace a model in that folder. Nothing else is ever replaced.
+        corpus: Files or folders, compressed or not, a prepared corpus, or - for standard input.
+        output: The folder to save checkpoints in, and then the model.
+        start_from: Go on from this model or vector file, and add the text's new words to it.
     """
-    check_destination(output, overwrite=overwrite)
-    options = asdict(training) | asdict(words) | asdict(reading)
-    vectors = hanvec.train(corpus, quiet=quiet, **options)
-    vectors.save(output, overwrite=overwrite)
+    from hanvec.training.team import is_launched
+
+    groups = saving, drifting, training, words, reading
+    options = {name: value for it in groups for name, value in it.given().items()}
+    hanvec.train(
+        corpus, output, start_from=start_from, distributed=is_launched(), quiet=quiet, **options
+    )
+
+
+@app.command(sort_key=2)
+def prepare(
+    *corpus: Annotated[Path, Parameter(required=True)],
+    output: Annotated[Path, Parameter(alias="-o")],
+    overwrite: Switch = False,
+    quiet: Quiet = False,
+    counting: Annotated[Counting, Parameter(name="*", group=group("Resources"))] = Counting(),
+    cutting: Annotated[Cutting, Parameter(name="*", group=group("Words"))] = Cutting(),
+    reading: Annotated[Reading, Parameter(name="*", group=group("Input"))] = Reading(),
+) -> None:
+    """Read and segment a corpus once, into a folder that train takes in place of the text.
+
+    Args:
+        corpus: Files or folders, compressed or not, or - for standard input.
+        output: The folder to save it in.
+        overwrite: Replace a prepared corpus in that folder. Nothing else is ever replaced.
+    """
+    options = asdict(counting) | asdict(cutting) | asdict(reading)
+    hanvec.prepare(corpus, output, overwrite=overwrite, quiet=quiet, **options)
     if not quiet:
-        print(f"Saved the model in the folder {output}", file=sys.stderr)
+        print(f"Saved the prepared corpus in the folder {output}", file=sys.stderr)
 
 
 @app.command(sort_key=10)

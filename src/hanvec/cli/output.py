@@ -57,14 +57,18 @@ def show_info(facts: dict[str, Any], *, as_json: bool) -> None:
     """Print a model's description."""
     if as_json:
         return print_json(facts)
+    return _show_facts(facts, "")
+
+
+def _show_facts(facts: dict[str, Any], indent: str) -> None:
     for name, value in facts.items():
-        if isinstance(value, dict):
-            print(plain(name))
-            for inner, each in value.items():
-                print(f"  {plain(inner):<22}{_readable(each)}")
+        sections = value if isinstance(value, list) and value else [value]
+        if all(isinstance(it, dict) for it in sections):
+            for section in sections:
+                print(indent + plain(name))
+                _show_facts(section, indent + "  ")
         else:
-            print(f"{plain(name):<24}{_readable(value)}")
-    return None
+            print(f"{indent + plain(name):<24}{_readable(value)}")
 
 
 def _readable(value: Any) -> str:

@@ -1,23 +1,23 @@
-"""Choosing the vocabulary, and rewriting the corpus in its ids.
+"""Rewriting a corpus in the ids of its vocabulary."""
 
-Folding, tags and word lists are applied to each distinct token, not to each occurrence.
-"""
-
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import pairwise
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from hanvec.arrays import Flags, Ids
+from hanvec.arrays import Flags, Ids, in_blocks, release
 from hanvec.corpus import BREAK, Corpus, Vocabulary
-from hanvec.corpus.scratch import scratch_file
-from hanvec.corpus.tokens import TAGGED, TokenTable, number_tokens
+from hanvec.corpus.coding import CodedText, code_text
+from hanvec.corpus.scratch import append, mapped, scratch_file
+from hanvec.corpus.vocabulary import choose_vocabulary
 from hanvec.errors import InputError
 from hanvec.reporting import Reporter, counted
-from hanvec.text.kinds import is_name_tag, split_tag
+from hanvec.settings import Counting
 from hanvec.text.sources import CorpusReader
-from hanvec.text.tokenizer import Tokenizer
 from hanvec.text.wordlists import WordRules
 
 _DROPPED = -2
@@ -26,35 +26,32 @@ _BLOCK = 2**20
 
 @contextmanager
 def build_corpus(
-    reader: CorpusReader,
+    text: CorpusReader | CodedText,
     rules: WordRules,
     min_count: Callable[[int], int],
-    threads: int,
+    counting: Counting,
     reporter: Reporter,
 ) -> Iterator[Corpus]:
-    """Read a corpus once, into a temporary file that takes 4 bytes for each token.
+    """Put a corpus in a temporary file that takes 4 bytes for each token.
 
     `min_count` is given the number of tokens.
     """
     with scratch_file() as file:
-        with reporter.meter("Reading") as meter:
-            table = number_tokens(reader, rules.tokenizer, threads, file, meter)
-        if not table.kinds:
-            raise InputError(f"{reader.name}: there is no text. Check that it is the right file.")
-        reporter.say(_describe(table))
-        kinds, tokens = sorted(table.kinds), table.kinds.total()
-        everything, word_of = _merge_variants(table, rules.tokenizer)
-        _report_lists(everything, rules, reporter)
-        vocabulary, id_of = _choose_words(everything, rules, min_count(tokens), reader.name)
-        word_of = id_of[word_of]
-        del table, everything
+        with ExitStack() as lexicon:
+            if isinstance(text, CorpusReader):
+                text = lexicon.enter_context(
+                    code_text(text, rules.tokenizer, counting, file, reporter)
+                )
+            name, kinds, tokens = text.name, sorted(text.kinds), text.kinds.total()
+            vocabulary = choose_vocabulary(text, rules, min_count(tokens), counting.bytes, reporter)
+            ids, sentences = _recode(_parts(text, vocabulary), file)
+        del text
         pa.default_memory_pool().release_unused()
 
-        ids, sentences = _recode(np.memmap(file, np.int32, "r+"), word_of)
         in_company = _have_neighbours(ids, len(vocabulary.words))
         if not in_company.any():
             raise InputError(
-                f"{reader.name}: no two words share a line, once rare words are left out, so there "
+                f"{name}: no two words share a line, once rare words are left out, so there "
                 "is nothing to learn. Put a sentence on each line, check --input, or lower any "
                 "--min-count."
             )
@@ -62,64 +59,19 @@ def build_corpus(
             alone = [vocabulary.words[word] for word in np.flatnonzero(~in_company)]
             examples = " ".join(word[:20] for word in alone[:5])
             reporter.say(f"Left out {counted(len(alone), 'word')} with no neighbours: {examples}")
-            vocabulary, word_of = _select(vocabulary, np.flatnonzero(in_company))
-            ids, sentences = _recode(ids, word_of)
-        yield Corpus(vocabulary, np.asarray(ids), kinds, tokens, sentences)
+            vocabulary, id_of = _select(vocabulary, np.flatnonzero(in_company))
+            ids, sentences = _recode([(ids, id_of)], file)
+        yield Corpus(vocabulary, ids, kinds, tokens, sentences)
 
 
-def _describe(table: TokenTable) -> str:
-    parts = [f"{tokens:,} tokens of {kind} text" for kind, tokens in table.kinds.most_common()]
-    return f"Read {' and '.join(parts)}."
-
-
-def _report_lists(everything: Vocabulary, rules: WordRules, reporter: Reporter) -> None:
-    """Say how much of each list occurs, which shows up one that was misread."""
-    tokenizer = rules.tokenizer
-    lists = {
-        "--stop-words": tokenizer.stop_words,
-        "--keep-words": rules.keep_words,
-        "--whole-words": rules.whole_words,
-        "--user-dict": frozenset(tokenizer.fold(entry.word) for entry in tokenizer.dictionary),
-    }
-    for option, words in lists.items():
-        if words:
-            found = len(words.intersection(everything.words))
-            reporter.say(
-                f"{option}: the corpus has {found:,} of its {counted(len(words), 'word')}."
-            )
-
-
-def _choose_words(
-    everything: Vocabulary, rules: WordRules, min_count: int, name: str
-) -> tuple[Vocabulary, Ids]:
-    """Return the vocabulary, and the new id of each word of `everything`."""
-    words, counts = everything.words, everything.counts
-    listed = np.fromiter(map(rules.keep_words.__contains__, words), bool, len(words))
-    frequent = np.flatnonzero((counts >= min_count) | (listed & (counts > 0)))
-    chosen = np.array([word for word in frequent if rules.tokenizer.keeps(words[word])], np.int64)
-    if not len(chosen):
-        raise InputError(
-            f"{name}: no word is left after --min-count {min_count}, the stop words and "
-            "--drop-punctuation. Give more text, or a lower --min-count."
-        )
-    return _select(everything, chosen[np.argsort(-counts[chosen], kind="stable")])
-
-
-def _merge_variants(table: TokenTable, tokenizer: Tokenizer) -> tuple[Vocabulary, Ids]:
-    """Return every word that the tokens stand for, and each token's word."""
-    words: dict[str, int] = {}
-    word_of = np.zeros(len(table.counts), np.int32)
-    has_tag, has_name_tag = np.zeros((2, len(table.counts)), bool)
-    for number, word in enumerate(table.tokens.to_pylist()):
-        if word.startswith(TAGGED):
-            word, tag = split_tag(word[1:])
-            has_tag[number], has_name_tag[number] = bool(tag), is_name_tag(tag)
-        word_of[number] = words.setdefault(tokenizer.fold(word), len(words))
-    counts, as_tagged, as_name = (
-        np.bincount(word_of, table.counts * share).astype(np.int64)
-        for share in (1, has_tag, has_name_tag)
-    )
-    return Vocabulary(list(words), counts, as_tagged > 0, 2 * as_name > as_tagged), word_of
+def _parts(text: CodedText, vocabulary: Vocabulary) -> Iterator[tuple[Ids, Ids]]:
+    """Yield each part's numbers, and the id for each number."""
+    words, lexicon = pa.array(vocabulary.words, pa.large_string()), text.lexicon
+    for place, (start, stop) in zip(pairwise(text.edges), pairwise(lexicon.edges), strict=True):
+        id_of = np.empty(stop - start, np.int32)
+        found = pc.index_in(lexicon.words(start, stop), words).fill_null(_DROPPED)
+        id_of[lexicon.tokens["number"][start:stop]] = found.to_numpy()
+        yield text.numbers[slice(*place)], id_of
 
 
 def _select(vocabulary: Vocabulary, chosen: np.ndarray) -> tuple[Vocabulary, Ids]:
@@ -131,26 +83,31 @@ def _select(vocabulary: Vocabulary, chosen: np.ndarray) -> tuple[Vocabulary, Ids
     return Vocabulary(words, *(column[chosen] for column in columns)), new_id
 
 
-def _recode(ids: Ids, new_id: Ids) -> tuple[Ids, int]:
-    """Map ids in place, closing up dropped words and empty sentences; count the sentences."""
-    lookup = np.append(new_id, np.int32(BREAK))
-    length = sentences = 0
-    for start in range(0, len(ids), _BLOCK):
-        block = lookup[ids[start : start + _BLOCK]]
-        block = np.append(ids[length - 1] if length else np.int32(BREAK), block[block != _DROPPED])
-        is_break = block == BREAK
-        block = block[1:][~(is_break[1:] & is_break[:-1])]
-        ids[length : length + len(block)] = block
-        length += len(block)
-        sentences += int(np.count_nonzero(block == BREAK))
-    return ids[:length], sentences
+def _recode(parts: Iterable[tuple[Ids, Ids]], file: IO[bytes]) -> tuple[Ids, int]:
+    """Write ids, closing up dropped words and empty sentences, and count the sentences.
+
+    The numbers may be mapped from the same file, since writing never overtakes reading.
+    """
+    file.seek(0)
+    last, sentences = np.int32(BREAK), 0
+    for numbers, id_of in parts:
+        lookup = np.append(id_of, np.int32(BREAK))
+        for _, block in in_blocks(numbers, _BLOCK):
+            block = lookup[block]
+            block = np.append(last, block[block != _DROPPED])
+            last, is_break = block[-1], block == BREAK
+            block = block[1:][~(is_break[1:] & is_break[:-1])]
+            append(file, block)
+            sentences += int(np.count_nonzero(block == BREAK))
+        release(numbers)
+    return mapped(file, np.int32), sentences
 
 
 def _have_neighbours(ids: Ids, words: int) -> Flags:
     """Find the words that share a sentence with some token."""
     found = np.zeros(words, bool)
-    for start in range(0, len(ids), _BLOCK):
-        block = ids[start : start + _BLOCK + 1]
+    for place, _ in in_blocks(ids, _BLOCK):
+        block = ids[place.start : place.stop + 1]
         pairs = (block[:-1] != BREAK) & (block[1:] != BREAK)
         found[block[np.append(pairs, False) | np.append(False, pairs)]] = True
     return found

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from hanvec.corpus import BREAK, Corpus, Vocabulary
-from hanvec.corpus.scratch import append, scratch_file
+from hanvec.corpus.scratch import append, mapped, scratch_file
 
 _PIECES_IN_BLOCK = 2**22
 
@@ -33,6 +33,6 @@ def respelled(corpus: Corpus, spell: Callable[[str], list[str]]) -> Iterator[Cor
         yield replace(
             corpus,
             vocabulary=Vocabulary(words, counts[order], untagged, untagged),
-            ids=np.asarray(np.memmap(file, np.int32, "r")),
+            ids=mapped(file, np.int32),
             tokens=int(counts.sum()),
         )

@@ -4,6 +4,7 @@ import tempfile
 from typing import IO
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from hanvec.errors import OutputError
 
@@ -24,3 +25,9 @@ def append(file: IO[bytes], items: np.ndarray) -> None:
             f"{tempfile.gettempdir()}: cannot hold the temporary files: {error.strerror}. Set "
             "TMPDIR to a folder with 4 bytes free for each token, or 100 for GloVe."
         ) from error
+
+
+def mapped(file: IO[bytes], dtype: DTypeLike) -> np.ndarray:
+    """Map a file, read-only, up to the place where writing stopped."""
+    length = file.tell() // np.dtype(dtype).itemsize
+    return np.asarray(np.memmap(file, dtype, "r", shape=length)) if length else np.zeros(0, dtype)

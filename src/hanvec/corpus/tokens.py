@@ -19,6 +19,7 @@ from hanvec.text.tokenizer import Tokenizer
 
 MOST_THREADS = 8  # more would only wait for the GIL, and hold more text in memory
 TAGGED = "\0"  # starts each token of tagged text; no text holds it
+_BYTES_FOR_TOKEN, _COPIES_OF_TEXT = 200, 5  # at the peak, in hash tables and arrays
 
 
 class TokenTable(NamedTuple):
@@ -26,7 +27,6 @@ class TokenTable(NamedTuple):
 
     tokens: pa.Array
     counts: Counts
-    kinds: Counter[str]  # tokens read in each kind of text
 
 
 class _Split(NamedTuple):
@@ -36,22 +36,31 @@ class _Split(NamedTuple):
     places: Ids  # the passage, as indices into `tokens` and breaks
 
 
-def number_tokens(
-    passages: Iterable[Passage], tokenizer: Tokenizer, threads: int, file: IO[bytes], meter: Meter
-) -> TokenTable:
-    """Write the corpus to `file` as int32 token numbers, with BREAK after each sentence."""
-    table = TokenTable(pa.array([], pa.large_string()), np.zeros(0, np.int64), Counter())
-    batch, held = [], 0
-    for split in _split_in_order(passages, tokenizer, min(threads, MOST_THREADS)):
+def bytes_to_number(tokens: int, text: int) -> int:
+    """Estimate the memory for some distinct tokens, with `text` bytes among them."""
+    return _BYTES_FOR_TOKEN * tokens + _COPIES_OF_TEXT * text
+
+
+def number_tokens(splits: Iterable[_Split], limit: int, file: IO[bytes]) -> Iterator[TokenTable]:
+    """Write the corpus to `file` as int32 token numbers, with BREAK after each sentence.
+
+    When a table takes half of `limit` bytes it is yielded, and the numbers start again.
+    """
+    table = empty = TokenTable(pa.array([], pa.large_string()), np.zeros(0, np.int64))
+    batch, held, size = list[_Split](), 0, 0
+    for split in splits:
+        if size > limit / 2 and not batch and len(split.tokens):
+            yield table
+            table, size = empty, 0
         batch.append(split)
         held += len(split.places)
-        if tokens := int(split.counts.sum()):
-            table.kinds[split.kind] += tokens
-        meter.update(table.kinds.total())
+        size += bytes_to_number(len(split.tokens), split.tokens.nbytes) + split.places.nbytes
         # Each batch hashes the known tokens again, so batches grow with their number.
-        if held > 2**20 + 8 * len(table.tokens):
+        if held > 2**20 + 8 * len(table.tokens) or size > limit:
             table, batch, held = _number(batch, table, file), [], 0
-    return _number(batch, table, file)
+            size = bytes_to_number(len(table.tokens), table.tokens.nbytes)
+    if len((table := _number(batch, table, file)).tokens):
+        yield table
 
 
 def _number(batch: list[_Split], table: TokenTable, file: IO[bytes]) -> TokenTable:
@@ -64,19 +73,30 @@ def _number(batch: list[_Split], table: TokenTable, file: IO[bytes]) -> TokenTab
         start += len(numbers)
         counts[numbers] += split.counts
         append(file, np.append(numbers, np.int32(BREAK))[split.places])  # BREAK picks itself
-    return TokenTable(coded.dictionary, counts, table.kinds)
+    return TokenTable(coded.dictionary, counts)
 
 
-def _split_in_order(
-    passages: Iterable[Passage], tokenizer: Tokenizer, threads: int
+def split_passages(
+    passages: Iterable[Passage],
+    tokenizer: Tokenizer,
+    threads: int,
+    kinds: Counter[str],
+    meter: Meter,
 ) -> Iterator[_Split]:
+    """Find each passage's tokens, in order, and count them in `kinds` by their kind of text."""
+
     def prepared() -> Iterator[Passage]:
         for passage in passages:
             if passage.kind == "raw":
                 _ = tokenizer.segmenter  # built here, once, and not by each thread
             yield passage
 
-    return map_in_order(partial(_split, tokenizer=tokenizer), prepared(), threads)
+    split_one = partial(_split, tokenizer=tokenizer)
+    for split in map_in_order(split_one, prepared(), min(threads, MOST_THREADS)):
+        if tokens := int(split.counts.sum()):
+            kinds[split.kind] += tokens
+        meter.update(kinds.total())
+        yield split
 
 
 def _split(passage: Passage, tokenizer: Tokenizer) -> _Split:

@@ -32,7 +32,7 @@ SCOPES = [
         "GloVe fits the counts of all pairs and predicts no word. Choose skipgram or cbow",
     ),
     Scope(
-        ("x_max", "add_outputs", "memory"),
+        ("x_max", "add_outputs"),
         lambda run: run.objective == "glove",
         "only GloVe has it. Choose --objective glove",
     ),
@@ -86,9 +86,24 @@ def settle(settings: Training) -> Training:
     return settings
 
 
+def check_several_processes(settings: Training) -> None:
+    """Refuse a run whose state is more than rows, which cannot be merged."""
+    model = MODELS[settings.model]
+    causes = {
+        "--objective glove": settings.objective == "glove",
+        "--device cuda": settings.device == "cuda",
+        f"--model {settings.model}": model.clusters or model.has_network,
+    }
+    if cause := next(filter(causes.get, causes), None):
+        raise OptionError(
+            f"{cause} cannot train on several processes, which merge only fixed rows that predict "
+            "words on the CPU. Run one process, without torchrun, or leave the option out."
+        )
+
+
 def options_in_effect(settings: Training) -> dict[str, Any]:
     """Return the settings, less those that mean nothing in this run."""
-    idle = _idle_options(settings)
+    idle = {*_idle_options(settings), "memory"}  # which changes no result
     return {option: value for option, value in asdict(settings).items() if option not in idle}
 
 

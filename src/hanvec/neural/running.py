@@ -1,12 +1,18 @@
 """Running a network on glyphs: in batches, and against the kernel's gradient."""
 
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from hanvec.arrays import Counts, Floats
 from hanvec.characters.glyphs import Font, Glyphs, draw_all
 from hanvec.reporting import Reporter
+from hanvec.runtime import weights_of
 from hanvec.storage.cache import cached
+from hanvec.storage.tensors import Arrays
 
 BATCH = 256  # glyphs whose activations fit in the cache
 ROUND_TO = 64  # PyTorch keeps memory for each size of batch that it meets, so there are few
@@ -40,7 +46,6 @@ class CharacterNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self._last: list[Tensor] = []
-        self._optimizer: torch.optim.Optimizer | None = None
 
     @property
     def last_features(self) -> Floats:
@@ -64,14 +69,35 @@ class CharacterNetwork(nn.Module):
 
     def learn(self, gradient: Floats, epoch: int, progress: float) -> None:
         """Send the gradient back from those rows. The rates fall as the kernel's does."""
-        rates = self.rates()
-        groups = [{"params": part.parameters()} for part in rates]
-        self._optimizer = self._optimizer or torch.optim.Adam(groups, fused=True)
-        for group, rate in zip(self._optimizer.param_groups, rates.values(), strict=True):
+        for group, rate in zip(self._optimizer.param_groups, self.rates().values(), strict=True):
             group["lr"] = rate * (1 - progress)
         self._optimizer.zero_grad()
         ((self._last.pop() * torch.from_numpy(gradient)).sum() + self.side_loss(epoch)).backward()
         self._optimizer.step()
+
+    @cached_property
+    def _optimizer(self) -> torch.optim.Optimizer:
+        """Adam, with its sums made now and not at its first step, so that they can be restored."""
+        optimizer = torch.optim.Adam(
+            [{"params": it.parameters()} for it in self.rates()], fused=True
+        )
+        for it in self.parameters():
+            sums = {name: torch.zeros_like(it) for name in ("exp_avg", "exp_avg_sq")}
+            optimizer.state[it] = sums | {"step": torch.zeros(())}
+        return optimizer
+
+    def state(self) -> Arrays:
+        """Return views of the weights and of Adam's sums, and a copy of the generator's state."""
+        sums = {
+            f"{name}.{kind}": np.atleast_1d(it.numpy())
+            for name, parameter in self.named_parameters()
+            for kind, it in self._optimizer.state[parameter].items()
+        }
+        return weights_of(self) | sums | {"generator": torch.get_rng_state().numpy()}
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        """Restore the part of `state` that is no view."""
+        torch.set_rng_state(torch.tensor(saved["generator"]))
 
     def all_rows(self, count: int) -> Floats:
         """Compute the rows of the first characters, once training is over."""

@@ -33,6 +33,8 @@ FileFormat: TypeAlias = Literal["word2vec", "word2vec-binary", "glove", "fasttex
 Objective: TypeAlias = Literal["skipgram", "cbow", "mixed", "glove"]
 
 MANIFEST = "hanvec.json"  # the file that marks a folder as a model
+CHECKPOINT = "hanvec-checkpoint"  # the folder, inside a model's, of an unfinished run
+PREPARED = "corpus"  # the kind, in its manifest, of a folder that holds a prepared corpus
 MIN_COUNT = 5  # word2vec's
 FROM_CORPUS = "corpus"  # in place of a file of pre-trained characters
 
@@ -49,6 +51,7 @@ COUNTS, WINDOWS = Between(1, 10**12), Between(1, 1000)
 NEGATIVES, SHARES, RATES = Between(0, 200), Between(0, 1), Between(1e-9, 10**6)
 Epochs = Annotated[int | None, Between(1, 10**6)]
 Threads = Annotated[int | None, Between(1, 1024)]
+Megabytes = Annotated[int, Between(1, 10**7)]
 Seed = Annotated[int, Between(0, 2**64 - 1)]
 
 
@@ -123,10 +126,20 @@ def _checked_number(option: str, value: Any, kind: Any, limits: Between) -> Any:
 class Options:
     """A group of options, each held to its annotation."""
 
+    def __new__(cls, **given: Any) -> Self:
+        """Note which options are given."""
+        options = super().__new__(cls)
+        vars(options)["_given"] = tuple(given)
+        return options
+
     def __post_init__(self) -> None:
         for field in fields(self):
             value = _checked(field.name, getattr(self, field.name), field.type)
             object.__setattr__(self, field.name, value)
+
+    def given(self) -> dict[str, Any]:
+        """Return the options that were given, even if as their defaults."""
+        return {name: getattr(self, name) for name in vars(self)["_given"]}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -196,6 +209,59 @@ class Words(Cutting):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Counting(Options):
+    """What reading a corpus may use.
+
+    Attributes:
+        threads: By default, as many as the CPUs that this process may use.
+        memory: The megabytes for counting tokens. The rest goes to temporary files.
+    """
+
+    threads: Threads = None
+    memory: Megabytes = 512
+
+    @property
+    def thread_count(self) -> int:
+        """The number of threads to run."""
+        return self.threads or usable_cpus()
+
+    @property
+    def bytes(self) -> int:
+        """The memory, in bytes."""
+        return self.memory * 10**6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Saving(Options):
+    """How a run uses its folder.
+
+    Attributes:
+        overwrite: Replace a model, or an unfinished run, in that folder. Nothing else is ever
+            replaced.
+        resume: Go on from the folder's checkpoint, if it has one. The corpus and the options must
+            be the same, but for the threads, device and memory.
+        checkpoint_every: The seconds of training between checkpoints. Ctrl-C and SIGTERM save one
+            too.
+    """
+
+    overwrite: bool = False
+    resume: bool = False
+    checkpoint_every: Annotated[float, Between(1e-6, 10**9)] = 300.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drifting(Options):
+    """How a model goes on with new text.
+
+    Attributes:
+        drift: The farthest that a vector of --from may move, as a share of its length: from 0, to
+            keep every one as it is, to 2, for no limit.
+    """
+
+    drift: Annotated[float, Between(0, 2)] = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
 class Training(Options):
     """How a vocabulary becomes vectors.
 
@@ -245,7 +311,8 @@ class Training(Options):
         serve: cw2vec's vectors are the means of their n-grams or, as in its paper, the output rows.
         x_max: GloVe gives full weight to pairs with at least this count.
         add_outputs: GloVe adds each word's output row to its vector.
-        memory: The megabytes that GloVe's counting may use. The rest goes to temporary files.
+        memory: The megabytes for counting tokens, and GloVe's pairs. The rest goes to temporary
+            files.
     """
 
     model: str = "hanvec"
@@ -276,7 +343,7 @@ class Training(Options):
     serve: Literal["composed", "outputs"] = "composed"
     x_max: Annotated[float, Between(1, 10**9)] = 10.0
     add_outputs: bool = True
-    memory: Annotated[int, Between(1, 10**7)] = 512
+    memory: Megabytes = Counting.memory
 
     def __post_init__(self) -> None:
         given: object = self.pretrained_characters

@@ -24,7 +24,7 @@ import numpy as np
 from safetensors import SafetensorError
 
 from hanvec.errors import InputError, OutputError
-from hanvec.settings import MANIFEST
+from hanvec.settings import CHECKPOINT, MANIFEST, PREPARED
 from hanvec.storage import companions
 from hanvec.storage.atomic import (
     STAGING_PREFIX,
@@ -39,6 +39,7 @@ from hanvec.storage.tensors import Arrays, find_tensors, map_bytes, write_tensor
 
 FORMAT_VERSION = 4
 LOCK, CARD = ".hanvec-lock", "README.md"
+PATIENCE = 20  # seconds that a save waits for another
 CHECKED_AT_ONCE = 2**25  # bytes; a larger matrix is checked as it is read
 _ARRAYS = re.compile(r"arrays-[0-9a-f]{16}\.safetensors")
 _OF_ARRAYS = re.compile(r"(arrays-[0-9a-f]{16})\..+")  # they, and files that are made from them
@@ -48,17 +49,22 @@ _SEAL = b"<!-- Saving the model again renews this card, unless it was edited. %0
 def is_model(folder: Path) -> bool:
     """Tell whether a folder holds a model, even a damaged one."""
     with suppress(InputError):
-        return bool(_read_manifest(folder))
+        return bool(read_manifest(folder))
     return (folder / MANIFEST).exists() and any(map(_is_arrays, folder.iterdir()))
 
 
-def check_destination(folder: Path, files: Iterable[str] = (), *, overwrite: bool) -> None:
+def check_destination(
+    folder: Path, files: Iterable[str] = (), kind: str = "", *, overwrite: bool
+) -> None:
     """Refuse a place where saving would fail, or where it or its `files` would do harm."""
     with writing(folder):
         if folder.is_dir() and is_model(folder):
+            held = "a prepared corpus" if _is_prepared(folder) else "a model"
+            if _is_prepared(folder) != (kind == PREPARED):
+                raise OutputError(f"{folder} holds {held}, which stays. Choose another name.")
             if not overwrite:
                 raise OutputError(
-                    f"{folder} already holds a model. Choose another name, or replace it with "
+                    f"{folder} already holds {held}. Choose another name, or replace it with "
                     "--overwrite (in Python, overwrite=True)."
                 )
         elif folder.exists() and not (folder.is_dir() and all(map(_is_leftover, folder.iterdir()))):
@@ -70,13 +76,48 @@ def check_destination(folder: Path, files: Iterable[str] = (), *, overwrite: boo
     check_writable(folder)
 
 
+def _is_prepared(folder: Path) -> bool:
+    with suppress(InputError):
+        return model_in(folder) == PREPARED
+    return False
+
+
+@contextmanager
+def claimed(
+    folder: Path, kind: str = "", patience: float = 0, *, overwrite: bool
+) -> Iterator[None]:
+    """Check a destination, make it, and keep other writers out of it."""
+    check_destination(folder, kind=kind, overwrite=overwrite)
+    is_new = not folder.exists()
+    with locked(folder, patience), _removed_if_unused(folder, is_new=is_new):
+        check_destination(folder, kind=kind, overwrite=overwrite)  # another may have been first
+        yield
+
+
+@contextmanager
+def locked(folder: Path, patience: float = 0) -> Iterator[None]:
+    """Be a folder's only writer, after waiting some seconds at most. A thread may nest this."""
+    from filelock import FileLock, Timeout
+
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(folder.resolve() / LOCK, is_singleton=True).acquire(patience)
+        except Timeout:
+            raise OutputError(
+                f"Another run is writing to {folder}. Wait for it, or choose another folder."
+            ) from None
+    with lock:
+        yield
+
+
 def is_litter(path: Path) -> bool:
     """Tell what a killed write, or a file browser, leaves in an otherwise empty folder."""
     return path.name.startswith((STAGING_PREFIX, LOCK, ".DS_Store"))
 
 
 def _is_leftover(path: Path) -> bool:
-    return is_litter(path) or _is_arrays(path)
+    return is_litter(path) or _is_arrays(path) or path.name == CHECKPOINT
 
 
 def _is_arrays(path: Path) -> bool:
@@ -97,17 +138,14 @@ def write_folder(
 
     `write_files` is given an empty folder, and what it writes there joins the model.
     """
-    from filelock import FileLock
-
-    check_destination(folder, overwrite=overwrite)
-    with writing(folder), _made(folder), FileLock(folder / LOCK):
-        check_destination(folder, overwrite=overwrite)  # another process may have been first
+    kind = facts.get("model", "")
+    with writing(folder), claimed(folder, kind, PATIENCE, overwrite=overwrite):
         for abandoned in folder.glob(f"{STAGING_PREFIX}*/arrays"):
             shutil.rmtree(abandoned.parent, ignore_errors=True)
         old_files = _listed_files(folder)
         with staging(folder) as stage:
             files = companions.stage(stage / "files", write_files) if write_files else {}
-            check_destination(folder, files, overwrite=overwrite)
+            check_destination(folder, files, kind, overwrite=overwrite)
             facts = facts | ({"files": files} if files else {})
             write_tensors(stage / "arrays", arrays, dtypes)
             with (stage / "arrays").open("rb") as file:
@@ -135,14 +173,14 @@ def write_folder(
 
 def _listed_files(folder: Path) -> dict[str, int]:
     with suppress(InputError, TypeError, ValueError):
-        return dict(_read_manifest(folder).get("files", {}))
+        return dict(read_manifest(folder).get("files", {}))
     return {}
 
 
 def model_in(folder: Path) -> str | None:
     """Name the kind of model in a folder, or return None if hanvec did not save it."""
     is_ours = os.path.isfile(folder / MANIFEST)  # noqa: PTH113  # Path's may raise
-    return str(_read_manifest(folder).get("model")) if is_ours else None
+    return str(read_manifest(folder).get("model")) if is_ours else None
 
 
 def manifest_checksum(manifest: dict[str, Any]) -> int:
@@ -163,14 +201,11 @@ def _renew_card(path: Path, card: bytes) -> None:
 
 
 @contextmanager
-def _made(folder: Path) -> Iterator[None]:
-    """Make a folder if there is none, and remove it again if nothing comes of it."""
-    is_new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
+def _removed_if_unused(folder: Path, *, is_new: bool) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        if is_new and [path.name for path in folder.iterdir()] in ([], [LOCK]):
+        if is_new and os.listdir(folder) == [LOCK]:  # noqa: PTH208
             shutil.rmtree(folder, ignore_errors=True)
         raise
 
@@ -198,7 +233,7 @@ class Stored(NamedTuple):
 
 def read_folder(folder: Path) -> Stored:
     """Open a folder, and check all of it but large matrices."""
-    facts = _read_manifest(folder)
+    facts = read_manifest(folder)
     version, name = facts.get("format_version"), facts.get("arrays")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(
@@ -233,7 +268,13 @@ def read_folder(folder: Path) -> Stored:
     return Stored(facts, path, arrays, guard)
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """Return a folder's manifest, unchecked."""
+    if not os.path.exists(folder / MANIFEST) and os.path.isfile(folder / CHECKPOINT / MANIFEST):  # noqa: PTH110, PTH113
+        raise InputError(
+            f"{folder}: there is no model yet, only the checkpoint of an unfinished run. Repeat "
+            "its `hanvec train` command with --resume."
+        )
     if not os.path.isfile(folder / MANIFEST):  # noqa: PTH113  # Path's may raise
         raise InputError(
             f"{folder}: this folder is not a model, since it has no {MANIFEST}. "

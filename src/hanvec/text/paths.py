@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 
 from hanvec.errors import InputError, OptionError
-from hanvec.settings import MANIFEST
+from hanvec.settings import CHECKPOINT, MANIFEST
 from hanvec.text.files import STDIN, format_suffix
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv")
-_CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX", "__pycache__")
+_CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX", "__pycache__", CHECKPOINT)
 
 _exists = os.path.exists  # Path.exists raises on a sentence, which is too long for a name
 
@@ -42,6 +42,11 @@ def find_files(item: object) -> list[Path]:
         may_be_text = isinstance(item, str) and not path.suffix and len(path.parts) == 1
         hint = " To train on a text itself, put it in a list." if may_be_text else ""
         raise InputError(f"{item!s:.200}: there is no such file or folder. Check the path.{hint}")
+    if ours := next((it for it in matches if _exists(it / MANIFEST)), None):
+        raise InputError(
+            f"{ours}: this folder holds a model or a prepared corpus, not text. Only `hanvec "
+            "train` takes a prepared corpus, and with no other path. A model goes after --from."
+        )
     return [file for match in matches for file in _files_under(match)]
 
 

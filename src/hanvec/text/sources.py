@@ -26,6 +26,8 @@ from hanvec.text.paths import JSON_SUFFIXES, TABLE_SUFFIXES, find_files, is_path
 Source: TypeAlias = StrPath | Iterable[StrPath] | Iterable[Iterable[str]]
 
 LONGEST_TOKEN = BLOCK
+_TOO_LONG = f"a token has over {LONGEST_TOKEN:,} characters. Remove it, or give --input raw."
+_LONG_RUN = re.compile(r"\S{1000,}")
 # Greedy, so each finds the last place of its kind where a block may end; best first.
 _CUTS = [re.compile(f"(?s).*{end}") for end in (r"\n", r"\s", "[。！？；，、]")]
 
@@ -108,6 +110,9 @@ class CorpusReader:
         except TypeError:
             problem = f"{item!r:.60} is neither a string nor a list of strings. Leave it out."
             raise InputError(f"{place} {number}: {problem}") from None
+        may_be_too_long = len(text) > LONGEST_TOKEN and self._reading.input != "raw"
+        if may_be_too_long and max(map(len, item)) > LONGEST_TOKEN:
+            raise InputError(f"{place} {number}: {_TOO_LONG}")
         if is_text(text):
             return item
         if self._reading.encoding_errors == "strict":
@@ -135,17 +140,23 @@ class CorpusReader:
         for block in blocks:
             if len(text) >= BLOCK // 2:
                 kind = stated or detect_kind(text, kind)
-                end = _last_cut(text, kind)
-                if end:
+                _check_tokens(text, kind, name, line)
+                if end := _last_cut(text, kind):
                     yield Passage(text[:end], kind)
                     line += text.count("\n", 0, end)
                     text = text[end:]
-                elif len(text) > LONGEST_TOKEN:
-                    problem = f"a token has over {LONGEST_TOKEN:,} characters"
-                    raise InputError.at(name, line, f"{problem}. Remove it, or give --input raw.")
             text += block
         if text:
-            yield Passage(text + "\n", stated or detect_kind(text, kind))
+            _check_tokens(text, kind := stated or detect_kind(text, kind), name, line)
+            yield Passage(text + "\n", kind)
+
+
+def _check_tokens(text: str, kind: Kind, name: str, first_line: int) -> None:
+    """Refuse too long a token. It would cover one of a few places, so only those are tried."""
+    for place in range(0, len(text) * (kind != "raw"), LONGEST_TOKEN // 2):
+        run = _LONG_RUN.match(text, place)
+        if run and len(text[: run.end()].rsplit(None, 1)[-1]) > LONGEST_TOKEN:
+            raise InputError.at(name, first_line + text.count("\n", 0, place), _TOO_LONG)
 
 
 def _last_cut(text: str, kind: Kind) -> int:

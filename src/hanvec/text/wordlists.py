@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -34,6 +34,7 @@ class WordRules(NamedTuple):
     tokenizer: Tokenizer
     keep_words: frozenset[str]
     whole_words: frozenset[str]
+    known_words: Sequence[str] = ()  # of a model that goes on; they are kept, too
 
 
 def read_rules(words: Words, reading: Reading) -> WordRules:

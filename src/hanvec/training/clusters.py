@@ -15,6 +15,7 @@ import numpy as np
 from hanvec.arrays import Counts, Ids
 from hanvec.models.table import RowTable
 from hanvec.settings import Settled
+from hanvec.storage.tensors import Arrays
 from hanvec.training.jit import inlined, kernel
 from hanvec.training.ring import count_slots, slot_of, spare_slot
 from hanvec.training.rows import Inputs, compose, fetch_ahead, fetch_row
@@ -45,6 +46,11 @@ class Clusters(NamedTuple):
     uses: Counts  # for each entry and prototype
     row_uses: Counts
     checked: Counts  # row_uses at the last two checks for starved prototypes
+
+    def state(self) -> Arrays:
+        """Return views of all that choosing changes."""
+        counts = {"uses": self.uses, "row_uses": self.row_uses, "checked": self.checked}
+        return counts | {"most_chosen": self.most_chosen.entries["row"]}
 
 
 def make_clusters(inputs: Inputs, settings: Settled, *, growing: bool) -> Clusters:

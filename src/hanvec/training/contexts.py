@@ -3,18 +3,20 @@
 import operator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from hanvec.arrays import Counts, Floats
 from hanvec.corpus import Corpus
-from hanvec.reporting import Reporter
 from hanvec.settings import Settled
-from hanvec.training.driver import run_batches
+from hanvec.training.crew import Crew
+from hanvec.training.driver import Driver
 from hanvec.training.huffman import no_paths
 from hanvec.training.jit import Caller, compiler, kernel
 from hanvec.training.losses import Tally
+from hanvec.training.progress import Progress
 from hanvec.training.sampling import Plan, draw_plan, empty_plan, make_sampler
 from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
 
@@ -26,9 +28,7 @@ class Contexts(NamedTuple):
     evidence: Counts  # its tokens that had another word near
 
 
-def sum_contexts(
-    corpus: Corpus, settings: Settled, reporter: Reporter, vectors: Floats
-) -> Contexts:
+def sum_contexts(corpus: Corpus, settings: Settled, driver: Driver, vectors: Floats) -> Contexts:
     """Sum each word's neighbours, subsampled as in training."""
     counts = corpus.vocabulary.counts
     contexts = Contexts(np.zeros_like(vectors), np.zeros_like(counts))
@@ -43,9 +43,17 @@ def sum_contexts(
         return [Tally()]
 
     plans = [empty_plan(schedule.room, 0) for _ in range(settings.thread_count)]
-    work(plans[0], compiler(reporter), [EMPTY_CHUNK])
-    with reporter.meter("Summing contexts", int(counts.sum())) as meter:
-        run_batches(schedule, [partial(work, it, operator.call) for it in plans], 1, meter)
+    work(plans[0], compiler(driver.reporter), [EMPTY_CHUNK])
+    workers, team = [partial(work, it, operator.call) for it in plans], driver.team
+    progress = Progress(schedule)
+    with (
+        driver.reporter.meter("Summing contexts", int(counts.sum())) as meter,
+        Crew(workers, 1, partial(progress.watch, meter, corpus.ids)) as crew,
+    ):
+        crew.train(islice(schedule, team.rank, None, team.size), progress.add)
+        for part in contexts:
+            team.add_up(part)
+        meter.update(int(counts.sum()))
     return contexts
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from hanvec.arrays import Counts, Ids
 from hanvec.corpus import BREAK, Corpus
-from hanvec.corpus.scratch import append, scratch_file
+from hanvec.corpus.scratch import append, mapped, scratch_file
 from hanvec.corpus.threads import map_in_order
 from hanvec.reporting import Meter, Reporter
 from hanvec.settings import Settled
@@ -66,7 +66,7 @@ def count_cells(corpus: Corpus, settings: Settled, reporter: Reporter) -> Iterat
                 old.close()
             for tallies in merge(runs):
                 append(cells, _as_cells(tallies, order))
-        yield np.asarray(np.memmap(cells, CELL, "r"))
+        yield mapped(cells, CELL)
 
 
 def _count_blocks(

@@ -1,82 +1,110 @@
-"""Running a schedule's chunks on threads."""
+"""Taking a run through its schedule: from any checkpoint, on threads, with other processes."""
 
-import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
-from typing import TypeAlias
+from itertools import chain
 
 import numpy as np
 
-from hanvec.reporting import Meter
-from hanvec.training.losses import Losses, Tally
-from hanvec.training.rows import Weights
-from hanvec.training.schedule import Chunk, Schedule
+from hanvec.reporting import Reporter
+from hanvec.training.checkpoints import Checkpoints
+from hanvec.training.crew import Crew
+from hanvec.training.distributed.rounds import Rounds
+from hanvec.training.jit import compiler
+from hanvec.training.progress import Progress
+from hanvec.training.run import Run
+from hanvec.training.signals import Signals
+from hanvec.training.team import Team
 
-Worker: TypeAlias = Callable[[Chunk], Tally]  # trains a chunk, in scratch space of its own
-BatchWorker: TypeAlias = Callable[[list[Chunk]], list[Tally]]
-
-
-def run_chunks(
-    schedule: Schedule,
-    make_worker: Callable[[int], Worker],
-    weights: Weights,
-    meter: Meter,
-    blocks: Iterable[Iterable[Chunk]] | None = None,
-) -> list[float]:
-    """Train every chunk, one at a time on each thread, and return each epoch's loss."""
-    workers = [partial(_each, make_worker(it)) for it in range(schedule.settings.thread_count)]
-    return run_batches(schedule, workers, 1, meter, blocks).finish(finite=are_finite(weights))
+WORTH_SAVING = 60.0  # seconds of training; the steps between its end and the model can be long
 
 
-def _each(train: Worker, batch: list[Chunk]) -> list[Tally]:
-    return list(map(train, batch))
+@dataclass(frozen=True)
+class Driver:
+    """What a run needs of the job around it. A job may have several runs, each a *stage*."""
+
+    reporter: Reporter
+    checkpoints: Checkpoints = field(default_factory=Checkpoints)
+    team: Team = field(default_factory=Team)
+    stage: str = "words"
+
+    @property
+    def resumes(self) -> bool:
+        """Whether the checkpoint is of this stage, so that earlier ones are not needed."""
+        return self.checkpoints.progress.get("stage") == self.stage
+
+    def train(self, run: Run) -> list[float]:
+        """Train every chunk that is left, and return each epoch's loss."""
+        progress = self._start(run)
+        done = round(progress.share * run.total)
+        with (
+            Signals(defer=self.checkpoints.folder is not None) as signals,
+            self.reporter.meter("Training", run.total, run.items, done) as meter,
+            Crew(run.workers(), run.batch_size, partial(progress.watch, meter, run.mapped)) as crew,
+        ):
+            pauses = self._alone if self.team.size == 1 else self._together
+            self.checkpoints.restart_timer()
+            for _ in pauses(run, crew, progress, signals):
+                self._save(run, progress, signals)
+            losses = progress.losses.finish(finite=all(map(_is_finite, run.state().values())))
+            if signals.received or self.checkpoints.age > WORTH_SAVING:
+                self._save(run, progress, signals)
+        return losses
+
+    def _start(self, run: Run) -> Progress:
+        progress, checkpoints = Progress(run.schedule), self.checkpoints
+        if self.resumes:
+            progress.restore(checkpoints.progress)
+            if self.team.rank == 0:
+                run.restore(checkpoints.arrays)
+            checkpoints.arrays = {}
+            self.reporter.say(f"Resuming from the checkpoint, at {progress.share:.1%}.")
+        return progress
+
+    def _alone(self, run: Run, crew: Crew, progress: Progress, signals: Signals) -> Iterator[None]:
+        """Train, and yield whenever the state should be saved."""
+
+        def is_due() -> bool:
+            return bool(signals.received) or self.checkpoints.is_due
+
+        for chunks in map(iter, run.blocks(progress.chunks)):
+            for first in chunks:  # so no pause comes between a block's end and what follows it
+                if is_due():
+                    yield
+                crew.train(chain([first], chunks), progress.add, is_due)
+
+    def _together(
+        self, run: Run, crew: Crew, progress: Progress, signals: Signals
+    ) -> Iterator[None]:
+        """Do the same with other processes. A signal to any of them stops them all."""
+        rounds, share = Rounds(run, self.team, compiler(self.reporter)), progress.share
+        for dealt in rounds.deal(progress.chunks):
+            wishes = np.zeros((2, self.team.size), np.int64)
+            wishes[:, self.team.rank] = signals.received, self.checkpoints.is_due
+            self.team.add_up(wishes)
+            if wishes.any():
+                signals.received = signals.received or int(wishes[0].max())
+                rounds.merge_all()
+                yield
+            rounds.train(dealt, crew, progress)
+        rounds.merge_all()
+        if tokens := (progress.share - share) * run.total:
+            sent = 2 * (self.team.size - 1) * rounds.bytes_merged / tokens  # by a ring's all-reduce
+            self.reporter.say(f"Each process sent {sent:,.0f} bytes for each token that it took.")
+
+    def _save(self, run: Run, progress: Progress, signals: Signals) -> None:
+        stopping = signals.received
+        if self.team.rank:
+            self.checkpoints.restart_timer()
+        elif self.checkpoints.save(progress.to_json() | {"stage": self.stage}, run.state()):
+            advice = " To go on, repeat the command with --resume." if stopping else ""
+            self.reporter.say(f"Saved a checkpoint at {progress.share:.1%}.{advice}")
+        self.team.first(None)  # a launcher would kill the rest when one stops
+        if stopping:
+            signals.obey()
 
 
-def run_batches(
-    schedule: Schedule,
-    workers: Sequence[BatchWorker],
-    size: int,
-    meter: Meter,
-    blocks: Iterable[Iterable[Chunk]] | None = None,
-) -> Losses:
-    """Give each worker a thread, and `size` chunks at a time.
-
-    If the schedule comes in `blocks`, each is finished before the next is asked for.
-    """
-    losses, lock, stopped, done = Losses(schedule.settings), threading.Lock(), False, 0
-
-    def take(chunks: Iterator[Chunk]) -> list[Chunk]:
-        with lock:
-            return [] if stopped else list(islice(chunks, size))
-
-    def work(train: BatchWorker, chunks: Iterator[Chunk]) -> None:
-        nonlocal done
-        while batch := take(chunks):
-            tallies = train(batch)
-            with lock:
-                for chunk, tally in zip(batch, tallies, strict=True):
-                    done += chunk.stop - chunk.start
-                    losses.add(chunk.epoch, tally)
-
-    with ThreadPoolExecutor(len(workers)) as pool:
-        try:
-            for chunks in map(iter, blocks or [schedule]):
-                running = {pool.submit(work, worker, chunks) for worker in workers}
-                while running:
-                    finished, running = wait(running, 0.1, FIRST_EXCEPTION)
-                    for worker in finished:
-                        worker.result()
-                    share = done / (schedule.epochs * schedule.length)
-                    meter.update(round(share * (meter.total or 0)), losses.recent)
-        finally:
-            stopped = True
-    return losses
-
-
-def are_finite(weights: Weights) -> bool:
-    """Tell whether every value is a number."""
+def _is_finite(array: np.ndarray) -> bool:
     # A sum is NaN or infinite if any of its terms is, and needs no second matrix.
-    total = sum(rows["floats"].sum(dtype=np.float64) for rows in (weights.inputs, weights.outputs))
-    return bool(np.isfinite(total))
+    return bool(np.isfinite(array.sum(dtype=np.float64)))

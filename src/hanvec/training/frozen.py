@@ -5,12 +5,13 @@ once. The kernel reads those rows, and sums their updates apart, for each thread
 rate times minus the gradient, so the sums give the network the gradient of the block's loss.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from hanvec.arrays import Counts, Floats, Ids
 from hanvec.models.table import FROZEN, SHARED, RowTable
+from hanvec.storage.tensors import Arrays
 from hanvec.training.rows import Frozen, Inputs, Network, Weights
 from hanvec.training.schedule import Chunk, Schedule
 
@@ -24,25 +25,44 @@ class FrozenRows:
         self._rows, self._sums = np.split(
             weights.inputs["floats"][self._first :, :dim], [inputs.units]
         )
+        self.network, self._steps = None, frozen.steps
         if isinstance(frozen.source, np.ndarray):
             self._rows[:] = frozen.source
+        else:
+            self.network = frozen.source
+
+    def state(self) -> Arrays:
+        """Return any network's state, and its gradient for the part of a block that is done."""
+        if not self.network:
+            return {}
+        sums = self._sums[: len(self._rows)]
+        sums[:] = self._take_sums(np.arange(len(sums)))
+        return self.network.state() | {"sums": sums}
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        """Give any network its state."""
+        if self.network:
+            self.network.restore(saved)
 
     def shift(self, thread: int) -> int:
         """Return the distance from a frozen row to a thread's sum for it."""
         return (1 + thread) * len(self._rows)
 
     def blocks(
-        self, network: Network, schedule: Schedule, steps: int, ids: Ids
+        self, network: Network, schedule: Schedule, ids: Ids, done: int
     ) -> Iterator[list[Chunk]]:
-        """Yield blocks to be trained. The network runs forward before each, and backward after."""
-        for step, block in enumerate(schedule.blocks(steps)):
-            units = self._units_in(block, ids, schedule.margin)
+        """Yield the blocks that are left. The network runs forward before each, backward after."""
+        for step, whole in enumerate(schedule.blocks(self._steps)):
+            left, done = whole[done:], max(done - len(whole), 0)
+            if not left:
+                continue
+            units = self._units_in(whole, ids, schedule.margin)
             if len(units):
                 self._rows[units] = network.rows(units)
-            yield block
+            yield left
             if len(units):
-                area = sum((it.stop - it.start) * sum(it.rates) / 2 for it in block)
-                network.learn(self._take_sums(units) / -area, block[0].epoch, step / steps)
+                area = sum((it.stop - it.start) * sum(it.rates) / 2 for it in whole)
+                network.learn(self._take_sums(units) / -area, whole[0].epoch, step / self._steps)
 
     def _units_in(self, block: list[Chunk], ids: Ids, margin: int) -> Counts:
         starts, entries = self.table

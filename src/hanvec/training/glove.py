@@ -16,10 +16,11 @@ import numpy as np
 from hanvec.arrays import Counts
 from hanvec.corpus import Corpus
 from hanvec.models.table import RowTable
-from hanvec.reporting import Reporter, counted
+from hanvec.reporting import counted
 from hanvec.settings import Settled
+from hanvec.storage.tensors import Arrays
 from hanvec.training.cooccurrence import count_cells
-from hanvec.training.driver import run_chunks
+from hanvec.training.driver import Driver
 from hanvec.training.fitted import Fitted
 from hanvec.training.jit import Caller, compiler, inlined, kernel
 from hanvec.training.losses import Tally
@@ -32,6 +33,7 @@ from hanvec.training.rows import (
     initial_weights,
     unpadded,
 )
+from hanvec.training.run import Run, Worker, one_by_one
 from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
 from hanvec.training.simd import (
     Lanes,
@@ -52,7 +54,7 @@ WEIGHT_EXPONENT = 0.75
 CLIP = 100.0  # of each component of a gradient
 START_LIMIT = 0.5
 PIECE = 16  # cells that are trained in a row
-PIECES_IN_SEGMENT = 16  # a chunk takes whole segments, so that the file is read a page at a time
+SEGMENT = 16 * PIECE  # a chunk takes whole segments, so that the file is read a page at a time
 AS_INPUT, AS_OUTPUT = 0, 1
 _AHEAD = 2  # cells between fetching an output row and using it
 
@@ -67,29 +69,49 @@ class Adagrad(NamedTuple):
     outputs: Rows
 
 
-def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -> Fitted:
+def fit(corpus: Corpus, inputs: Inputs, settings: Settled, driver: Driver) -> Fitted:
     """Train a table's rows to fit the counts of a corpus's pairs."""
-    with count_cells(corpus, settings, reporter) as cells:
-        reporter.say(f"The corpus has {counted(len(cells), 'distinct pair')} of words.")
-        weights, adagrad = start(inputs, settings)
-        segment = PIECE * PIECES_IN_SEGMENT
-        order = np.random.default_rng([settings.seed, 0, 3]).permutation(-(-len(cells) // segment))
-        schedule = Schedule.of(settings, len(corpus.ids), len(order) * segment, 8 * settings.dim)
-
-        def train(chunk: Chunk, call: Caller = operator.call) -> Tally:
-            segments = order[chunk.start // segment : chunk.stop // segment]
-            pieces = (segments[:, None] * segment + np.arange(0, segment, PIECE)).ravel()
-            pieces = pieces[pieces < len(cells)]
-            np.random.default_rng([int(chunk.key), chunk.start]).shuffle(pieces)
-            state = inputs.table, weights, adagrad
-            return Tally(*call(train_cells, cells, pieces, *state, settings.lr, settings.x_max))
-
-        train(EMPTY_CHUNK, compiler(reporter))
-        with reporter.meter("Training", schedule.epochs * len(cells), "pairs") as meter:
-            losses = run_chunks(schedule, lambda _: train, weights, meter)
-    rows, outputs = (unpadded(each, settings.dim) for each in (weights.inputs, weights.outputs))
-    biases, added = adagrad.biases["value"].copy(), outputs if settings.add_outputs else None
+    with count_cells(corpus, settings, driver.reporter) as cells:
+        driver.reporter.say(f"The corpus has {counted(len(cells), 'distinct pair')} of words.")
+        run = _Run(cells, len(corpus.ids), inputs, settings)
+        run.train(EMPTY_CHUNK, compiler(driver.reporter))
+        losses = driver.train(run)
+    rows, outputs = (unpadded(each, settings.dim) for each in run.weights[:2])
+    biases, added = run.adagrad.biases["value"].copy(), outputs if settings.add_outputs else None
     return Fitted(inputs.table, rows, losses, outputs, biases=biases, added=added)
+
+
+class _Run(Run):
+    """Its chunks are ranges of the cells, once their segments are shuffled."""
+
+    items = "pairs"
+
+    def __init__(self, cells: np.ndarray, tokens: int, inputs: Inputs, settings: Settled) -> None:
+        self._cells, self._table, self._settings = cells, inputs.table, settings
+        self.weights, self.adagrad = start(inputs, settings)
+        segments = -(-len(cells) // SEGMENT)
+        self._order = np.random.default_rng([settings.seed, 0, 3]).permutation(segments)
+        self.schedule = Schedule.of(settings, tokens, segments * SEGMENT, 8 * settings.dim)
+        self.total = self.schedule.epochs * len(cells)
+
+    def train(self, chunk: Chunk, call: Caller = operator.call) -> Tally:
+        segments = self._order[chunk.start // SEGMENT : chunk.stop // SEGMENT]
+        pieces = (segments[:, None] * SEGMENT + np.arange(0, SEGMENT, PIECE)).ravel()
+        pieces = pieces[pieces < len(self._cells)]
+        np.random.default_rng([int(chunk.key), chunk.start]).shuffle(pieces)
+        state, settings = (self._table, self.weights, self.adagrad), self._settings
+        return Tally(*call(train_cells, self._cells, pieces, *state, settings.lr, settings.x_max))
+
+    def workers(self) -> list[Worker]:
+        return [one_by_one(self.train)] * self._settings.thread_count
+
+    def state(self) -> Arrays:
+        (biases, inputs, outputs), dim = self.adagrad, self._settings.dim
+        return self.weights.state(len(inputs), len(outputs), dim) | {
+            "biases": biases.view(np.float32),
+            "input_squares": inputs["floats"][:, :dim],
+            "output_squares": outputs["floats"][:, :dim],
+        }
 
 
 def start(inputs: Inputs, settings: Settled) -> tuple[Weights, Adagrad]:

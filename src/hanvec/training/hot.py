@@ -20,7 +20,7 @@ USES_BY_THREAD = 10_000  # in a run: an averaged node learns only as much as one
 def count_hot_nodes(paths: Paths, steps: np.ndarray, schedule: Schedule) -> int:
     """Count the hot nodes, given each word's steps in an epoch. They are the tree's first rows."""
     threads = schedule.settings.thread_count
-    uses = np.bincount(paths.turns >> 1, steps.repeat(np.diff(paths.starts)))
+    uses = paths.uses(steps)
     is_hot = uses * schedule.chunk_length / schedule.length >= USES_IN_CHUNK
     is_hot &= uses * schedule.epochs / threads >= USES_BY_THREAD
     return int(is_hot.sum()) if threads > 1 else 0

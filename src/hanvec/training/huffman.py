@@ -15,6 +15,10 @@ class Paths(NamedTuple):
     hot_end: int = 0  # the nodes before this row are trained in a copy,
     hot_shift: int = 0  # which is this many rows further on
 
+    def uses(self, steps: np.ndarray, rows: int = 0) -> np.ndarray:
+        """Count each output row's uses as a node, given each word's steps."""
+        return np.bincount(self.turns >> 1, steps.repeat(np.diff(self.starts)), rows).astype(float)
+
 
 def no_paths(words: int) -> Paths:
     """Return the paths of a run that has no tree."""

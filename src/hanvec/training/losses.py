@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hanvec.errors import DivergenceError
 from hanvec.settings import Settled
@@ -50,6 +50,15 @@ class Losses:
         """The mean over the latest chunks."""
         loss, _, predictions = self._recent
         return loss / predictions if predictions else None
+
+    def to_json(self) -> dict[str, Any]:
+        """Describe the totals in plain data."""
+        return {"recent": self._recent, "epochs": list(self._epochs.items())}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        """Undo `to_json`."""
+        self._recent = Tally(*saved["recent"])
+        self._epochs.update((epoch, Tally(*tally)) for epoch, tally in saved["epochs"])
 
     def finish(self, *, finite: bool) -> list[float]:
         """Return each epoch's mean, if the weights ended `finite` and no worse than random."""

@@ -5,9 +5,9 @@ import sys
 from hanvec.corpus import Corpus
 from hanvec.errors import OptionError
 from hanvec.extras import require
-from hanvec.reporting import Reporter
 from hanvec.settings import Settled, Training
 from hanvec.training import glove, prediction
+from hanvec.training.driver import Driver
 from hanvec.training.fitted import Fitted
 from hanvec.training.rows import Inputs
 
@@ -23,11 +23,11 @@ def check_device(settings: Training) -> None:
         find_device()
 
 
-def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -> Fitted:
+def fit(corpus: Corpus, inputs: Inputs, settings: Settled, driver: Driver) -> Fitted:
     """Train a table's rows on a corpus."""
     if settings.device == "cuda":
         from hanvec.training.gpu import run
 
-        return run.fit(corpus, inputs, settings, reporter)
+        return run.fit(corpus, inputs, settings, driver)
     train = glove.fit if settings.objective == "glove" else prediction.fit
-    return train(corpus, inputs, settings, reporter)
+    return train(corpus, inputs, settings, driver)

@@ -1,17 +1,18 @@
 """A run of skip-gram or CBOW, by negative sampling, hierarchical softmax or both."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
 import numpy as np
 
 from hanvec.corpus import Corpus
 from hanvec.models import MODELS
-from hanvec.reporting import Reporter
+from hanvec.models.table import joined
 from hanvec.settings import Settled
+from hanvec.storage.tensors import Arrays
 from hanvec.training import clusters
-from hanvec.training.driver import run_chunks
+from hanvec.training.driver import Driver
 from hanvec.training.fitted import Fitted
 from hanvec.training.frozen import FrozenRows
 from hanvec.training.hot import borrowed, count_hot_nodes
@@ -20,7 +21,8 @@ from hanvec.training.jit import Caller, compiler
 from hanvec.training.levels import Level, count_rows, train_levels
 from hanvec.training.losses import Tally
 from hanvec.training.ring import make_ring
-from hanvec.training.rows import Inputs, initial_weights, unpadded
+from hanvec.training.rows import Inputs, initial_weights, input_uses, unpadded
+from hanvec.training.run import Run, Worker, one_by_one
 from hanvec.training.sampling import (
     draw_plan,
     empty_plan,
@@ -34,18 +36,16 @@ from hanvec.training.window import make_window, train_plan
 START_LIMIT = 1.0  # gensim's; word2vec's is half of it
 
 
-def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -> Fitted:
+def fit(corpus: Corpus, inputs: Inputs, settings: Settled, driver: Driver) -> Fitted:
     """Train a table's rows to predict the words of a corpus."""
     run = _Run(corpus, inputs, settings)
-    _Worker(run, 0, compiler(reporter))(EMPTY_CHUNK)
-    total = run.schedule.epochs * int(corpus.vocabulary.counts.sum())
-    with reporter.meter("Training", total) as meter:
-        losses = run_chunks(run.schedule, partial(_Worker, run), run.weights, meter, run.blocks)
+    _Worker(run, 0, compiler(driver.reporter))(EMPTY_CHUNK)
+    losses = driver.train(run)
     all_outputs = unpadded(run.weights.outputs[: run.first_copy], settings.dim)
     outputs, nodes = np.split(all_outputs, [run.first_node])
     return Fitted(
         run.clusters.most_chosen if run.clusters else inputs.table,
-        unpadded(run.weights.inputs[: len(corpus.vocabulary.words) + inputs.units], settings.dim),
+        unpadded(run.weights.inputs[: run.learned], settings.dim),
         losses,
         outputs if settings.negative else None,
         nodes if settings.hs else None,
@@ -53,13 +53,15 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -
     )
 
 
-class _Run:
+class _Run(Run):
     """What the threads of one run share."""
 
     def __init__(self, corpus: Corpus, inputs: Inputs, settings: Settled) -> None:
         counts, negative = corpus.vocabulary.counts, settings.negative
         self.ids, self.table, self.settings = corpus.ids, inputs.table, settings
         model = MODELS[settings.model]
+        self.mapped = corpus.ids
+        self._counts, self.learned = counts, len(counts) + inputs.units
         self.sampler = make_sampler(counts, settings.sample, model.noise_exponent)
         self.first_node = len(counts) if negative else 0
         self.paths = (
@@ -73,6 +75,7 @@ class _Run:
         self.schedule = Schedule.of_windows(settings, len(self.ids), self.mean_outputs)
         if inputs.frozen and inputs.frozen.steps:
             self.schedule = self.schedule.for_blocks(inputs.frozen.steps)
+        self.total = self.schedule.epochs * int(counts.sum())
         self.hot_nodes = count_hot_nodes(self.paths, steps, self.schedule)
         self.first_copy = self.first_node + (len(counts) - 1) * settings.hs
         outputs = self.first_copy + settings.thread_count * self.hot_nodes
@@ -82,14 +85,40 @@ class _Run:
             self.clusters = clusters.make_clusters(inputs, settings, growing=kind == "growing")
         self.levels = [(it, count_rows(it, len(self.weights.inputs))) for it in inputs.levels]
         self.frozen: FrozenRows | None = None
-        self.blocks: Iterator[list[Chunk]] | None = None
         if inputs.frozen:
             self.frozen = FrozenRows(inputs, inputs.frozen, self.weights, settings.dim)
-            self.table, source = self.frozen.table, inputs.frozen.source
-            if not isinstance(source, np.ndarray):
-                self.blocks = self.frozen.blocks(
-                    source, self.schedule, inputs.frozen.steps, self.ids
-                )
+            self.table = self.frozen.table
+
+    def workers(self) -> list[Worker]:
+        return [one_by_one(_Worker(self, it)) for it in range(self.settings.thread_count)]
+
+    def state(self) -> Arrays:
+        state = self.weights.state(self.learned, self.first_copy, self.settings.dim)
+        for part in (self.clusters, self.frozen):
+            state |= part.state() if part else {}
+        return state
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        super().restore(saved)
+        if self.frozen:
+            self.frozen.restore(saved)
+
+    def blocks(self, done: int) -> Iterator[Iterable[Chunk]]:
+        if self.frozen and self.frozen.network:
+            return self.frozen.blocks(self.frozen.network, self.schedule, self.ids, done)
+        return super().blocks(done)
+
+    def shared_rows(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        steps = expected_steps(self._counts, self.sampler) / len(self.ids)
+        table = joined([it for it, _ in self.levels]) if self.levels else self.table
+        outputs = self.paths.uses(steps, self.first_copy)
+        if negative := self.settings.negative:
+            noise = self._counts ** MODELS[self.settings.model].noise_exponent
+            outputs[: len(steps)] = steps + negative * steps.sum() * noise / noise.sum()
+        return [
+            (self.weights.inputs[: self.learned], input_uses(table, steps)[: self.learned]),
+            (self.weights.outputs[: self.first_copy], outputs),
+        ]
 
 
 class _Worker:

@@ -8,6 +8,7 @@ import numpy as np
 from hanvec.arrays import Counts, Floats, Ids
 from hanvec.models.table import OWN, PARTS, SHARED, RowTable
 from hanvec.settings import Settled
+from hanvec.storage.tensors import Arrays
 from hanvec.training.jit import inlined
 from hanvec.training.simd import Row, Rows, aligned_rows, prefetch, registers, row, splat, width
 
@@ -23,6 +24,13 @@ class Weights(NamedTuple):
     masks: Rows  # for each part of a word: 1 in the columns that its rows may fill
     frozen_shift: int = 0  # from a frozen row to the row where this thread sums its updates
 
+    def state(self, inputs: int, outputs: int, dim: int) -> Arrays:
+        """Return views of the first rows, without their padding."""
+        return {
+            "inputs": self.inputs["floats"][:inputs, :dim],
+            "outputs": self.outputs["floats"][:outputs, :dim],
+        }
+
 
 class Network(Protocol):
     """What makes frozen rows, and learns from their gradient."""
@@ -32,6 +40,12 @@ class Network(Protocol):
 
     def learn(self, gradient: Floats, epoch: int, progress: float) -> None:
         """Take a step, given the gradient of the loss for a token at the rows last computed."""
+
+    def state(self) -> Arrays:
+        """Return all that its steps change, as views where it can."""
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        """Restore the part of `state` that is no view."""
 
 
 class Frozen(NamedTuple):
@@ -50,6 +64,7 @@ class Inputs(NamedTuple):
     given: Mapping[int, Floats]  # for some of those, what to add to their random start
     frozen: Frozen | None = None
     levels: tuple[RowTable, ...] = ()  # in JWE, the tables that predict together
+    starts: Floats | None = None  # what to add to the random start of the words' own rows
 
 
 def part_masks(dim: int, first_unit_column: int) -> Rows:
@@ -79,9 +94,18 @@ def initial_weights(inputs: Inputs, outputs: int, settings: Settled, limit: floa
     own, shared = np.split(rows["floats"][:learned], [words])
     own *= masks["floats"][OWN]
     shared *= masks["floats"][SHARED]
+    if inputs.starts is not None:
+        own[:, :dim] += inputs.starts
     for unit, vector in inputs.given.items():
         shared[unit, first:dim] += vector  # the noise stays, so that equal clusters can part
     return Weights(rows, aligned_rows(outputs, dim), masks)
+
+
+def input_uses(table: RowTable, steps: np.ndarray) -> np.ndarray:
+    """Count each row's updates, given each word's steps. Several tables may lie end to end."""
+    sizes = np.diff(table.starts)
+    uses = np.resize(steps, len(sizes)).repeat(sizes) * table.entries["step"]
+    return np.bincount(table.entries["row"], uses)
 
 
 def unpadded(rows: Rows, dim: int) -> Floats:

@@ -12,6 +12,7 @@ from hanvec.models import MODELS
 from hanvec.models.model import Ngrams
 from hanvec.models.prototypes import Choices
 from hanvec.models.table import Codes
+from hanvec.settings import PREPARED
 from hanvec.storage.folder import Stored, damaged, read_folder, write_folder
 from hanvec.storage.strings import StringTable
 from hanvec.storage.tensors import Arrays
@@ -25,7 +26,9 @@ _MATRICES = ("matrix", "unit_rows", "own_rows", "output_rows", "node_rows")
 _AN_ENCODER = (
     "an encoder. Make vectors of it with `hanvec distill`, or open it with `hanvec.load_encoder`"
 )
-_NETWORKS = {
+_OTHER_FOLDERS = {
+    PREPARED: "a prepared corpus. Give it to `hanvec train`",
+    "checkpoint": "the checkpoint of an unfinished run. Repeat its command with --resume",
     "elmo": _AN_ENCODER,
     "transformer": _AN_ENCODER,
     "classifier": "a classifier. Use it with `hanvec predict`, or `hanvec.load_classifier`",
@@ -94,8 +97,8 @@ def checked_arrays(contents: Contents) -> Arrays:
 def open_contents(folder: Path) -> Contents:
     """Map the native folder into memory."""
     stored = read_folder(folder)
-    if (model := str(stored.facts.get("model"))) in _NETWORKS:
-        raise InputError(f"{folder} is not a model of word vectors, but {_NETWORKS[model]}.")
+    if (model := str(stored.facts.get("model"))) in _OTHER_FOLDERS:
+        raise InputError(f"{folder} is not a model of word vectors, but {_OTHER_FOLDERS[model]}.")
     if model not in MODELS:
         raise InputError(f"{folder}: this hanvec does not know the model {model!r}. Upgrade it.")
     try:

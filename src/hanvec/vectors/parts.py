@@ -102,7 +102,9 @@ def decompose(contents: Contents, units: Units | None, index: int) -> list[Part]
     if parts:
         rest -= add_up(parts)
     if weight < 1e-6:  # in cw2vec, all of a word's n-grams may be shared
-        return parts
+        if "continued" not in contents.history:
+            return parts
+        weight = 1.0
     return [Part(word, "word", weight, rest / weight), *parts]
 
 

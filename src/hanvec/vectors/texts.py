@@ -35,7 +35,7 @@ def embed(
         raise OptionError("embed takes a list of texts. Put the text in a list.")
     if weighting not in get_args(Weighting):
         raise OptionError(f"--weighting must be mean or frequency, not {weighting!r}.")
-    shares = _shares(contents) if weighting == "frequency" else None
+    shares = word_shares(contents) if weighting == "frequency" else None
     numbered, means, dim = enumerate(texts, 1), bytearray(), contents.matrix.shape[1]
     while batch := list(islice(numbered, TEXTS_IN_BATCH)):
         cut = [_words_of(contents, number, text) for number, text in batch]
@@ -90,7 +90,7 @@ def _joined(pieces: list[str], vocabulary: StringTable) -> Iterator[str]:
         start = stop
 
 
-def _shares(contents: Contents) -> Callable[[list[int]], np.ndarray]:
+def word_shares(contents: Contents) -> Callable[[list[int]], np.ndarray]:
     """Find words' shares of the corpus. With no counts, Zipf's law gives them from the ranks."""
     counts = contents.counts
     if counts is None:

@@ -13,7 +13,7 @@ from hanvec.corpus.excerpts import Excerpt, choose_excerpts
 from hanvec.errors import InputError, OptionError
 from hanvec.extras import require
 from hanvec.reporting import Reporter, counted
-from hanvec.settings import Cutting, Reading, Running, Words, sort_options
+from hanvec.settings import Counting, Cutting, Reading, Running, Words, sort_options
 from hanvec.settings.encoders import Distilling
 from hanvec.text.han import is_han
 from hanvec.text.sentences import Sentence
@@ -55,7 +55,9 @@ def distill(
     opened = load_encoder(encoder, device=running.device, quiet=quiet)
     chosen = choose_layers(layers, opened.layer_count, [(opened.layer_count + 1) // 4])
     # Rare words get no vectors, but stay in the text as context.
-    with build_corpus(reader, rules, lambda _: 1, running.thread_count, reporter) as coded:
+    with build_corpus(
+        reader, rules, lambda _: 1, Counting(threads=running.threads), reporter
+    ) as coded:
         spellings, counts = coded.vocabulary.words, coded.vocabulary.counts
         counts = counts[counts >= given.min_count][: given.limit]
         random = np.random.default_rng(running.seed)

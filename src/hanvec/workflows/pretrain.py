@@ -19,7 +19,7 @@ from hanvec.pretraining.learner import Defaults, Learner
 from hanvec.pretraining.wordpieces import make_tokenizer
 from hanvec.reporting import Reporter
 from hanvec.runtime import session
-from hanvec.settings import Cutting, Reading, Running, Words, sort_options
+from hanvec.settings import Counting, Cutting, Reading, Running, Words, sort_options
 from hanvec.settings.encoders import MINUTES, Pretraining
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.wordlists import read_rules
@@ -51,7 +51,9 @@ def pretrain(corpus: Source, *, quiet: bool = False, **options: Any) -> NetworkE
     rules = read_rules(Words(**asdict(cutting)), reading)
     with (
         session(running) as device,
-        build_corpus(reader, rules, lambda _: 1, running.thread_count, reporter) as coded,
+        build_corpus(
+            reader, rules, lambda _: 1, Counting(threads=running.threads), reporter
+        ) as coded,
         _learner(given.model, coded, sizes) as learner,
     ):
         blocks = loop.Blocks(learner, reader.name, np.random.default_rng(running.seed))

@@ -11,10 +11,10 @@ from hanvec.corpus.respell import respelled
 from hanvec.errors import InputError
 from hanvec.models import MODELS
 from hanvec.models.table import build_table
-from hanvec.reporting import Reporter
 from hanvec.settings import Settled
 from hanvec.text.han import is_han
 from hanvec.text.tokenizer import Tokenizer
+from hanvec.training.driver import Driver
 from hanvec.training.objectives import fit
 from hanvec.training.rows import Inputs
 from hanvec.workflows.load import load
@@ -46,15 +46,15 @@ def read_characters(
     )
 
 
-def train_characters(corpus: Corpus, settings: Settled, reporter: Reporter) -> Characters:
+def train_characters(corpus: Corpus, settings: Settled, driver: Driver) -> Characters:
     """Train each character as a word, with the same objective and settings."""
     dim = settings.dim - settings.first_unit_column
     plain = replace(settings, model="word", dim=dim, composition="add")
     with respelled(corpus, spell) as spelled:
-        reporter.say(f"Pre-training characters, on {spelled.tokens:,} tokens.")
+        driver.reporter.say(f"Pre-training characters, on {spelled.tokens:,} tokens.")
         words = spelled.vocabulary.words
         table, _ = build_table(MODELS[plain.model], words, np.zeros(len(words), bool))
-        fitted = fit(spelled, Inputs(table, 0, {}), plain, reporter)
+        fitted = fit(spelled, Inputs(table, 0, {}), plain, replace(driver, stage="characters"))
     return _characters_of(words, fitted.served(), Tokenizer())
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from hanvec.arrays import Floats
 from hanvec.models.table import FROZEN, RowTable
 from hanvec.training.gpu.layout import Shape
+from hanvec.training.rows import input_uses
 from hanvec.training.schedule import Schedule
 
 # The most that the rates of a row's predictions in flight may add up to.
@@ -51,8 +52,8 @@ def rate_caps(
     """Return the highest rate of each entry's row, and of each output."""
     in_flight = programs * shape.load
     entries = table.entries
-    uses = np.tile(shares.positions, shape.levels).repeat(np.diff(table.starts))
-    loads = np.bincount(entries["row"], uses * entries["step"])[entries["row"]]
-    inputs = (entries["part"] != FROZEN) * INPUT_LIMIT / (in_flight * loads)
+    loads = input_uses(table, shares.positions)[entries["row"]]
+    moves = (entries["part"] != FROZEN) & (loads > 0)
+    inputs = moves * INPUT_LIMIT / (in_flight * np.where(moves, loads, 1))
     outputs = OUTPUT_LIMIT / (in_flight * (shares.positions + shares.noise))
     return inputs.astype(np.float32), outputs.astype(np.float32)

@@ -1,7 +1,7 @@
 """A run on the GPU: the CPU's tables, start and schedule, with many chunks at a time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +10,9 @@ import torch
 from hanvec.corpus import Corpus
 from hanvec.models import MODELS
 from hanvec.models.table import joined
-from hanvec.reporting import Reporter
 from hanvec.settings import Settled
-from hanvec.training.driver import are_finite, run_batches
+from hanvec.storage.tensors import Arrays
+from hanvec.training.driver import Driver
 from hanvec.training.fitted import Fitted
 from hanvec.training.frozen import FrozenRows
 from hanvec.training.gpu.blocks import train_plans
@@ -25,30 +25,27 @@ from hanvec.training.levels import count_rows
 from hanvec.training.losses import Tally
 from hanvec.training.prediction import START_LIMIT
 from hanvec.training.rows import Inputs, initial_weights, unpadded
+from hanvec.training.run import Run, Worker
 from hanvec.training.sampling import expected_steps, make_sampler
 from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
 from hanvec.training.window import make_window
 
 
-def fit(corpus: Corpus, inputs: Inputs, settings: Settled, reporter: Reporter) -> Fitted:
+def fit(corpus: Corpus, inputs: Inputs, settings: Settled, driver: Driver) -> Fitted:
     """Train a table's rows to predict the words of a corpus."""
     with memory_explained():
-        run = Run(corpus, inputs, settings, find_device())
-        reporter.say("Preparing the GPU's kernels. Later runs with these settings reuse them.")
+        run = GpuRun(corpus, inputs, settings, find_device())
+        driver.reporter.say(
+            "Preparing the GPU's kernels. Later runs with these settings reuse them."
+        )
         run([EMPTY_CHUNK])
-    total = run.schedule.epochs * int(corpus.vocabulary.counts.sum())
-    with reporter.meter("Training", total) as meter:
-        losses = run_batches(run.schedule, [run], run.crowd.programs, meter)
-    weights = run.weights
-    for rows, trained in zip(weights[:2], run.matrices[:2], strict=True):
-        torch.from_numpy(rows["floats"]).copy_(trained)
-    means = losses.finish(finite=are_finite(weights))
-    learned = weights.inputs[: len(corpus.vocabulary.words) + inputs.units]
-    rows, outputs = unpadded(learned, settings.dim), unpadded(weights.outputs, settings.dim)
-    return Fitted(inputs.table, rows, means, outputs)
+    losses = driver.train(run)
+    run.download()
+    rows = unpadded(run.weights.inputs[: run.learned], settings.dim)
+    return Fitted(inputs.table, rows, losses, unpadded(run.weights.outputs, settings.dim))
 
 
-class Run:
+class GpuRun(Run):
     """What a run keeps on the device, and its calls to the kernels."""
 
     def __init__(
@@ -58,6 +55,8 @@ class Run:
         exponent, self._outputs = MODELS[settings.model].noise_exponent, 1 + settings.negative
         sampler = make_sampler(counts, settings.sample, exponent)
         self.schedule = Schedule.of_windows(settings, len(corpus.ids), self._outputs)
+        self.total = self.schedule.epochs * int(counts.sum())
+        self.learned = len(counts) + inputs.units
         alone = replace(settings, threads=1)  # each thread would get rows of its own
         self.weights = initial_weights(inputs, len(counts), alone, START_LIMIT)
         table = joined(inputs.levels) if inputs.levels else inputs.table
@@ -69,6 +68,7 @@ class Run:
 
         steps, noise = expected_steps(counts, sampler), counts**exponent
         self.crowd = Crowd.of(self.schedule, steps.sum(), shape, count_processors(device))
+        self.batch_size = self.crowd.programs
         shares = Shares(steps / steps.sum(), noise / noise.sum())
         input_caps, output_caps = rate_caps(table, shares, self.crowd.programs, shape)
         sizes: np.ndarray = np.ones(len(counts), np.float32)
@@ -92,6 +92,28 @@ class Run:
 
     def _upload(self, array: np.ndarray) -> torch.Tensor:
         return torch.tensor(array, device=self._device)
+
+    def download(self) -> None:
+        """Copy the rows from the device to `weights`."""
+        for rows, trained in zip(self.weights[:2], self.matrices[:2], strict=True):
+            torch.from_numpy(rows["floats"]).copy_(trained)
+
+    def workers(self) -> list[Worker]:
+        """Launch from one thread."""
+        return [self]
+
+    def state(self) -> Arrays:
+        """Return the same arrays as the CPU's run, so that either can resume the other's."""
+        self.download()
+        return self.weights.state(
+            self.learned, len(self.weights.outputs), self.schedule.settings.dim
+        )
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        """Undo `state`."""
+        super().restore(saved)
+        for rows, trained in zip(self.weights[:2], self.matrices[:2], strict=True):
+            trained.copy_(torch.from_numpy(rows["floats"]))
 
     def __call__(self, batch: Sequence[Chunk]) -> list[Tally]:
         """Train some chunks side by side. Each takes the whole batch's fall of the rate."""

@@ -27,8 +27,10 @@ class Cwe(Recipe):
     def fit(self, corpus: Corpus, inputs: Inputs) -> Fitted:
         """Train the rows, from the pre-trained characters."""
         characters, source = self._characters, self.settings.pretrained_characters
+        if self.driver.resumes:  # the checkpoint replaces any start
+            return super().fit(corpus, inputs)
         if source == FROM_CORPUS and self.keys:
-            characters = train_characters(corpus, self.settings, self.reporter)
+            characters = train_characters(corpus, self.settings, self.driver)
         spellings = enumerate(map(self.model.spelling, self.keys))
         given = {unit: characters[text] for unit, text in spellings if text in characters}
         if source is not None:
@@ -51,6 +53,12 @@ class Cwe(Recipe):
         rows[: len(ranked)] = rows[ranked]
         contents = replace(contents, history=contents.history | {"clusters": found})
         return self.with_units(contents, keys, rows[: len(ranked)], choices=choices)
+
+    def sources(self) -> dict[str, object]:
+        """Add the pre-trained characters."""
+        return super().sources() | {
+            "pretrained_characters": self._characters or self.settings.pretrained_characters
+        }
 
     def described(self) -> dict[str, Any]:
         """Return the settings, without the path of the characters."""

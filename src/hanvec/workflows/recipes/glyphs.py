@@ -31,6 +31,8 @@ FEATURE_LENGTH = 1.0  # of GWE's rows, on average. A trained character's is abou
 class _OfGlyphs(Recipe):
     """The characters are the units, in order, and then those that the corpus lacks."""
 
+    other_bytes = 500 * 10**6  # PyTorch and the glyphs
+
     def read_files(self, tokenizer: Tokenizer, encoding: str) -> None:
         require("glyph", f"--model {self.settings.model}")
         from hanvec.characters.glyphs import fonts_with
@@ -81,6 +83,9 @@ class _OfGlyphs(Recipe):
         known = np.flatnonzero(self.unseen_rows.any(axis=1))
         rows = np.vstack([fitted.inputs[len(contents.words) :], self.unseen_rows[known]])
         return self.with_units(contents, self.keys + [self.unseen[it] for it in known], rows)
+
+    def sources(self) -> dict[str, object]:
+        return super().sources() | {"font": [font.digest for font in self.fonts]}
 
     def described(self) -> dict[str, Any]:
         return super().described() | {"font": [font.name for font in self.fonts]}

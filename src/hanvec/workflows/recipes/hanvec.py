@@ -19,6 +19,8 @@ from hanvec.workflows.recipes.recipe import Recipe
 class Hanvec(Recipe):
     """It stores the rows unmapped, beside the blend that maps them."""
 
+    served_copies = 2
+
     def tabulate(self, vocabulary: Vocabulary) -> Inputs:
         """Write each word as a list of rows, under its gate."""
         inputs = super().tabulate(vocabulary)
@@ -27,7 +29,7 @@ class Hanvec(Recipe):
     def fit(self, corpus: Corpus, inputs: Inputs) -> Fitted:
         """Train the rows, then read the corpus once more for the blend."""
         fitted = super().fit(corpus, inputs)
-        contexts = partial(sum_contexts, corpus, self.settings, self.reporter)
+        contexts = partial(sum_contexts, corpus, self.settings, self.driver)
         with self._own_threads():
             self._blending = Blending(fitted, corpus.vocabulary.counts, self.names, contexts)
         return fitted

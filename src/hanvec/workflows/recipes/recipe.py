@@ -10,16 +10,16 @@ from hanvec.models import MODELS
 from hanvec.models.compatibility import options_in_effect
 from hanvec.models.selection import Selection
 from hanvec.models.table import build_table
-from hanvec.reporting import Reporter
 from hanvec.settings import Settled, Training
 from hanvec.storage.strings import StringTable
 from hanvec.text.han import is_han
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.text.wordlists import list_decoding
 from hanvec.training import objectives
+from hanvec.training.driver import Driver
 from hanvec.training.fitted import Fitted
 from hanvec.training.rows import Inputs
-from hanvec.vectors.contents import Contents, UnitRows
+from hanvec.vectors.contents import Contents, Learned, UnitRows
 
 
 class Recipe:
@@ -30,16 +30,20 @@ class Recipe:
         keys: Of the units' rows, once they are tabulated.
         whole: The words that are trained without their units, from then too.
         names: The same for the names.
+        served_copies: The matrices, with a row for each word, that making the vectors takes.
+        other_bytes: Memory that it needs whatever the corpus.
     """
 
     unit_name = "character"
+    served_copies, other_bytes = 1, 0
 
     def __init__(
-        self, settings: Training, tokenizer: Tokenizer, encoding: str, reporter: Reporter
+        self, settings: Training, tokenizer: Tokenizer, encoding: str, driver: Driver
     ) -> None:
         self._given, self.settings = settings, Settled.of(settings)
-        self.model, self.reporter = MODELS[settings.model], reporter
+        self.model, self.driver, self.reporter = MODELS[settings.model], driver, driver.reporter
         self.tables = read_tables(settings.strokes, settings.components, list_decoding(encoding))
+        self.tokenizer = tokenizer
         self.keys: list[str] = []
         self.read_files(tokenizer, encoding)
 
@@ -68,7 +72,22 @@ class Recipe:
 
     def fit(self, corpus: Corpus, inputs: Inputs) -> Fitted:
         """Train the rows."""
-        return objectives.fit(corpus, inputs, self.settings, self.reporter)
+        return objectives.fit(corpus, inputs, self.settings, self.driver)
+
+    def contents(self, vocabulary: Vocabulary, fitted: Fitted, history: dict[str, Any]) -> Contents:
+        """Make the model."""
+        own_rows = fitted.inputs[: len(vocabulary.words)]
+        contents = Contents.of(
+            vocabulary.words,
+            self.served(fitted),
+            counts=vocabulary.counts,
+            model=self.settings.model,
+            tokenizer=self.tokenizer,
+            learned=Learned(own_rows, fitted.outputs, fitted.nodes, fitted.biases),
+            tables=self.tables,
+            history=history,
+        )
+        return self.finish(contents, fitted)
 
     def served(self, fitted: Fitted) -> Floats:
         """Return each word's vector."""
@@ -92,6 +111,10 @@ class Recipe:
         if not any(map(is_han, contents.words.to_list())):
             return contents
         return fit_characters(contents, "The corpus")
+
+    def sources(self) -> dict[str, object]:
+        """Return what was read from the files that options name, as plain data or arrays."""
+        return self.tables._asdict()
 
     def described(self) -> dict[str, Any]:
         """Return the settings to keep. Models get shared, so no path is among them."""

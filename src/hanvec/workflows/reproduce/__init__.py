@@ -12,14 +12,15 @@ from hanvec.errors import InputError
 from hanvec.evaluation.files import open_benchmark
 from hanvec.extras import require
 from hanvec.reporting import Reporter
-from hanvec.settings import Experiment, Reading, StrPath, Training, Words, sort_options
+from hanvec.settings import Counting, Experiment, Reading, StrPath, Words, sort_options
 from hanvec.storage.atomic import check_writable, write_file
+from hanvec.storage.folder import locked
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.wordlists import read_rules
 from hanvec.workflows.reproduce import figure, paper, report
 from hanvec.workflows.reproduce.claims import judge
 from hanvec.workflows.reproduce.findings import gather
-from hanvec.workflows.reproduce.runs import Runs, claimed, read_record
+from hanvec.workflows.reproduce.runs import Runs, read_record
 from hanvec.workflows.reproduce.samples import Samples
 
 
@@ -45,15 +46,15 @@ def reproduce(corpus: Source, output: StrPath, *, quiet: bool = False, **options
     benchmarks = {name: open_benchmark(name) for name in (*paper.SIMILARITY, paper.ANALOGY)}
     datasets.fetch(datasets.WORD_LISTS[paper.WHOLE_WORDS])
 
-    threads = Training(threads=experiment.threads).thread_count
+    counting = Counting(threads=experiment.threads)
     rules = read_rules(Words(), reading)
-    with build_corpus(reader, rules, lambda tokens: 1, threads, reporter) as coded:
+    with build_corpus(reader, rules, lambda tokens: 1, counting, reporter) as coded:
         if np.count_nonzero(coded.vocabulary.counts >= experiment.min_count) < 2:
             raise InputError(
                 f"{reader.name}: fewer than two words occur {experiment.min_count} times. Give "
                 "more text, or a lower --min-count."
             )
-        with claimed(folder):
+        with locked(folder):
             findings = gather(Runs(folder, Samples(coded), experiment, reporter), benchmarks)
     claims = judge(findings)
     data = json.dumps(report.as_data(findings, claims), ensure_ascii=False, indent=1)

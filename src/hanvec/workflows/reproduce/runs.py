@@ -9,13 +9,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
-
 from hanvec.errors import OutputError
 from hanvec.reporting import Reporter
 from hanvec.settings import Experiment, flag
 from hanvec.storage.atomic import write_file, writing
-from hanvec.storage.folder import LOCK, is_litter, is_model
+from hanvec.storage.folder import is_litter, is_model
 from hanvec.vectors import Vectors
 from hanvec.workflows.load import load
 from hanvec.workflows.reproduce import paper
@@ -82,7 +80,11 @@ class Runs:
         # The authors' list alone says which words are whole.
         options |= {"window": paper.WINDOW, "input": "segmented", "detect_names": False}
         self.reporter.say(f"\nTraining {path.name}.")
-        warm_up = {"pretrained_characters": None, "whole_words": None, "min_count": 1}
+        warm_up: dict[str, Any] = {
+            "pretrained_characters": None,
+            "whole_words": None,
+            "min_count": 1,
+        }
         train(_WARM_UP, quiet=True, **options | warm_up)  # so that no time includes compiling
         with self._text(megabytes, spelled=name == "characters") as text:
             started = time.perf_counter()
@@ -100,23 +102,6 @@ class Runs:
             with writing(path), path.open("w", encoding="utf-8") as file:
                 file.writelines(self.samples.text(megabytes, spelled=spelled))
             yield path
-
-
-@contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Keep other reproductions out of a folder: they would train the same models."""
-    lock = FileLock(folder / LOCK, blocking=False)
-    with writing(folder):
-        try:
-            lock.acquire()
-        except Timeout:
-            raise OutputError(
-                f"Another reproduction is running in {folder}. Wait, or choose another folder."
-            ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def read_record(folder: Path) -> dict[str, Any] | None:

@@ -1,0 +1,1 @@
+"""One model trained by several processes, each with a copy of the rows."""
