@@ -76,7 +76,7 @@ def test_a_reproduction_is_written_resumed_and_guarded(stand_ins, tmp_path):
 
     with (
         FileLock(folder / ".hanvec-lock"),
-        pytest.raises(OutputError, match="Another run is running"),
+        pytest.raises(OutputError, match="Another run is writing"),
     ):
         hanvec.reproduce(CORPUS, folder, **OPTIONS)
     with pytest.raises(OutputError, match="from another corpus"):

@@ -32,9 +32,7 @@ from hanvec.workflows.recipes.recipe import Recipe
 LENGTH = 3.0  # about that of a trained row
 # A few contexts say less than a word's start does. This count earns it half of a step.
 HALF_STEP_AT = 30
-CONTEXT_HALF_AT = (
-    5  # the count at which a new word owes its contexts half as much as its characters
-)
+CONTEXTS_EQUAL_AT = 20  # the count at which a new word owes as much to contexts as to characters
 NEW_DRIFT = 0.75  # a small text tests few directions, so a new word would wander in the others
 COMMON = 1e-4  # the share of a corpus at which a neighbour counts half
 DRIFTS, OLD_STEPS = (0, 0.5, 2), (0, 0.2, 1)  # an old word's share of a step, at some drifts
@@ -88,7 +86,7 @@ class Continuing(Recipe):
             with suppress(UnknownWordError):
                 starts[word] = old[words[word]]
         starts, counts = unit_length(starts), corpus.vocabulary.counts[is_new, None]
-        weights = counts / (counts + CONTEXT_HALF_AT)
+        weights = np.sqrt(counts / CONTEXTS_EQUAL_AT)
         starts[is_new] += weights * self._surroundings(corpus, starts)[is_new]
         return unit_length(starts)
 
