@@ -166,9 +166,9 @@ def started(*command, **variables):
             process.kill()
 
 
-def read_until(process, text):
+def read_until(process, text, times=1):
     """Wait until a process says something."""
     shown = b""
-    while text.encode() not in shown:
+    while shown.count(text.encode()) < times:
         shown += (more := process.stderr.read1())
         assert more, shown.decode()

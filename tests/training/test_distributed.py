@@ -95,7 +95,7 @@ def test_four_ranks_of_unequal_threads_end_with_the_same_vectors(corpus, tmp_pat
 def test_a_killed_rank_fails_torchrun(corpus, tmp_path):
     command = ["-m", "hanvec", "train", corpus, "-o", tmp_path / "m", "--epochs", 10**5]
     with started(*torchrun(2), *command, "--checkpoint-every", 0.05, **LOOPBACK) as process:
-        read_until(process, "Saved a checkpoint")
+        read_until(process, "Saved a checkpoint", times=2)
         workers = psutil.Process(process.pid).children()
         workers[-1].kill()
         process.communicate(timeout=60)
@@ -125,6 +125,27 @@ def test_a_stopped_rank_stops_the_job_which_resumes(corpus, tmp_path, stack, num
     assert_finds_the_topics(hanvec.load(tmp_path / "m"))
     assert len(hanvec.load(tmp_path / "m").info()["losses"]) == 150
     assert not (tmp_path / "never made").exists()
+
+
+_ONE_WISHES_TO_SAVE = """
+import os, sys, torch.distributed, hanvec, hanvec.training.driver
+torch.distributed.init_process_group("gloo")
+if (rank := os.environ["RANK"]) == "1":
+    hanvec.training.driver.WORTH_SAVING = -1
+options = {"dim": 16, "detect_names": False, "resume": True, "distributed": True}
+first, again = (hanvec.train(sys.argv[1], sys.argv[2] + rank, **options) for _ in range(2))
+assert abs(first.matrix - again.matrix).max() < 1e-4
+"""
+
+
+def test_ranks_agree_on_the_last_checkpoint_and_on_having_finished(corpus, tmp_path):
+    script = write(tmp_path / "job.py", _ONE_WISHES_TO_SAVE)
+    with started(*torchrun(2), script, corpus, tmp_path / "m", **LOOPBACK) as process:
+        said = process.communicate(timeout=120)[1].decode()
+    assert process.returncode == 0, said
+    assert "Saved a checkpoint at 100.0%" in said
+    assert "finished already" in said
+    assert not (tmp_path / "m1").exists()
 
 
 def test_ranks_with_other_texts_are_refused(corpus, tmp_path, stack):

@@ -112,6 +112,17 @@ def test_the_models_rules_for_text_hold():
     assert new.contents.tokenizer.words("小貓的云朵猫窝很") == ["小猫", "云朵猫窝"]
 
 
+def test_a_prepared_corpus_must_be_cut_as_the_model_cuts(tmp_path):
+    old, text = train(OLD, user_dict=["云朵猫窝"]), ["小猫的云朵猫窝很好。"] * 9
+    for name, options in {"same": {"user_dict": ["云朵猫窝"]}, "plain": {}}.items():
+        hanvec.prepare(text, tmp_path / name, quiet=True, **options)
+    assert (go_on(old, tmp_path / "same").matrix == go_on(old, text).matrix).all()
+    with pytest.raises(OptionError, match="without the user dictionary"):
+        go_on(old, tmp_path / "plain")
+    with pytest.raises(OptionError, match="must fold alike"):
+        go_on(train(OLD, fold_case=True), tmp_path / "plain")
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -119,7 +130,7 @@ def test_the_models_rules_for_text_hold():
         ({"model": "hanvec"}, r"has --model cwe\+p"),
         ({"clusters": 2}, "--clusters cannot change"),
         ({"objective": "glove"}, "Leave out --objective"),
-        ({"fold_case": True}, "made with --no-fold-case"),
+        ({"fold_case": True}, "has --no-fold-case"),
         ({"drift": -1}, "from 0 to 2"),
     ],
 )

@@ -37,7 +37,8 @@ def test_a_prepared_corpus_trains_as_its_text_does(tmp_path, name, options):
 
 
 def test_the_memory_limit_changes_nothing(tmp_path):
-    text, options = many_tokens(), {"model": "word", "min_count": 2, "epochs": 1, "quiet": True}
+    text, options = many_tokens(), {"model": "word", "min_count": 2, "epochs": 1}
+    options |= {"stop_words": ["w2"], "keep_words": [f"w{it}" for it in range(9000)]}
     hanvec.prepare(text, tmp_path / "prepared", memory=1, quiet=True)
     assert len(open_prepared(tmp_path / "prepared")[0].edges) > 4
     train(text, output=tmp_path / "ample", **options)
@@ -65,13 +66,15 @@ def test_the_command_from_standard_input_and_its_cutting_is_kept(tmp_path):
     assert {"云朵猫窝", "价格"} <= set(vectors.words)
     assert vectors.contents.tokenizer.words("云朵猫窝價格Ａ") == ["云朵猫窝", "价格", "Ａ"]
     refused = run("train", tmp_path / "语料", "-o", tmp_path / "m", "--fold-width", status=2)
-    assert "was made with --no-fold-width" in refused.stderr
+    assert "has --no-fold-width" in refused.stderr
 
 
 def test_what_a_prepared_corpus_is_not(tmp_path, model):
     hanvec.prepare(PLAIN, folder := tmp_path / "prepared", quiet=True)
     with pytest.raises(OptionError, match="segmented already"):
         train(folder, user_dict=["小猫"])
+    with pytest.raises(OptionError, match="Give --input to"):
+        train(folder, input="raw")
     with pytest.raises(InputError, match="with no other path"):
         train([folder, PLAIN])
     with pytest.raises(InputError, match="after --from"):
@@ -112,7 +115,7 @@ def test_counts_past_two_to_the_32_stay_exact(tmp_path, monkeypatch):
 
 
 def test_a_run_that_cannot_fit_is_refused_with_advice_that_works(monkeypatch):
-    monkeypatch.setattr("hanvec.workflows.footprint.usable_memory", lambda: 400 * 10**6)
+    monkeypatch.setattr("hanvec.workflows.footprint.usable_memory", lambda _: 400 * 10**6)
     text, options = many_tokens(5000), {"model": "word", "dim": 4000, "epochs": 1}
     with pytest.raises(OptionError, match=r"needs about .* there is 400 MB") as refusal:
         train(text, **options)

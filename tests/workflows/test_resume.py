@@ -109,6 +109,10 @@ def test_an_unfinished_run_is_never_dropped_unasked(tmp_path):
     crash(tmp_path)
     with pytest.raises(OutputError, match=r"unfinished run.*--resume"):
         train(SENTENCES, output=tmp_path)
+    with pytest.raises(OutputError, match="unfinished run"):
+        train(SENTENCES).save(tmp_path)
+    with pytest.raises(OutputError, match="unfinished run"):
+        hanvec.prepare(SENTENCES, tmp_path, overwrite=True)
     with pytest.raises(InputError, match=r"no model yet.*--resume"):
         hanvec.load(tmp_path)
     assert train(SENTENCES, output=tmp_path, overwrite=True, dim=8).dim == 8
@@ -144,10 +148,35 @@ def test_a_damaged_checkpoint_is_refused(tmp_path):
         train(SENTENCES, output=tmp_path, resume=True)
 
 
-def test_a_run_that_diverges_leaves_nothing(tmp_path):
+def test_a_run_that_diverges_keeps_its_checkpoint(tmp_path):
     with pytest.raises(DivergenceError):
-        train(SENTENCES, output=tmp_path / "m", lr=1000, checkpoint_every=1e-6)
-    assert not (tmp_path / "m").exists()
+        train(SENTENCES, output=tmp_path, lr=1000, checkpoint_every=1e-6)
+    assert read_checkpoint(tmp_path).facts["run"]["lr"] == 1000
+
+
+def test_what_is_left_of_a_checkpoint_is_cleared(tmp_path):
+    write(tmp_path / CHECKPOINT / "README.md", "half removed")
+    assert crash(tmp_path)["chunks"]
+
+
+def test_a_long_run_is_saved_at_its_end_and_may_stop_after_its_model(tmp_path, monkeypatch):
+    monkeypatch.setattr("hanvec.training.driver.WORTH_SAVING", -1)
+    with monkeypatch.context() as patch:
+        patch.setattr("hanvec.workflows.output.remove_checkpoint", lambda _: None)
+        first = train(SENTENCES, output=tmp_path / "a")
+    assert read_checkpoint(tmp_path / "a").facts["progress"]["share"] == 1
+    shutil.copytree(tmp_path / "a" / CHECKPOINT, tmp_path / "b" / CHECKPOINT)
+    for name in "ab":
+        assert (train(SENTENCES, output=tmp_path / name, resume=True).matrix == first.matrix).all()
+        assert not (tmp_path / name / CHECKPOINT).exists()
+
+
+def test_going_on_in_place_is_done_once(model, tmp_path):
+    folder = shutil.copytree(model, tmp_path / "model")
+    crash(folder, start_from=folder, overwrite=True)
+    for overwrite in (False, False, True):
+        new = train(SENTENCES, output=folder, start_from=folder, resume=True, overwrite=overwrite)
+        assert len(new.info()["continued"]) == 1
 
 
 def test_a_checkpoint_inside_the_corpus_is_not_read_as_text(tmp_path):
@@ -156,13 +185,26 @@ def test_a_checkpoint_inside_the_corpus_is_not_read_as_text(tmp_path):
     assert len(train(tmp_path, output=tmp_path / "model", resume=True)) == 10
 
 
-def test_training_off_the_main_thread_and_a_programs_own_handler(tmp_path):
-    before = signal.getsignal(signal.SIGTERM)
-    thread = threading.Thread(target=train, args=[SENTENCES], kwargs={"output": tmp_path / "a"})
+def test_training_off_the_main_thread(tmp_path):
+    thread = threading.Thread(target=train, args=[SENTENCES], kwargs={"output": tmp_path})
     thread.start()
     thread.join()
-    assert hanvec.load(tmp_path / "a").words == train(SENTENCES, output=tmp_path / "b").words
-    assert signal.getsignal(signal.SIGTERM) == before
+    assert len(hanvec.load(tmp_path)) == 18
+
+
+def test_a_programs_own_handler_stays(tmp_path, monkeypatch):
+    def save(*_):
+        signal.raise_signal(signal.SIGTERM)
+
+    heard, interrupt = [], signal.getsignal(signal.SIGINT)
+    monkeypatch.setattr("hanvec.training.checkpoints.write_checkpoint", save)
+    before = signal.signal(signal.SIGTERM, lambda number, _: heard.append(number))
+    try:
+        train(SENTENCES, output=tmp_path, checkpoint_every=1e-6)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    assert heard
+    assert signal.getsignal(signal.SIGINT) == interrupt
 
 
 @pytest.fixture(scope="module")
@@ -195,12 +237,11 @@ def test_killing_at_any_moment_loses_nothing(job, model, tmp_path, kills):
     command, random, done = [*command, "-o", folder, "--resume"], np.random.default_rng(kills), 0
     for _ in range(kills):  # so short a timer spends most of the time on saving
         with started(*HANVEC, *command, "--overwrite", "--checkpoint-every", 1e-4) as process:
-            read_until(process, "Saved a checkpoint")
+            read_until(process, "Saved a checkpoint", times=2)  # the first may be where it began
             time.sleep(random.uniform(0, 0.05))
         assert process.returncode == -signal.SIGKILL
         assert hanvec.load(folder).info() == hanvec.load(model).info()
-        assert done <= (done := read_checkpoint(folder).facts["progress"]["chunks"])
-    assert done > 0
+        assert done < (done := read_checkpoint(folder).facts["progress"]["chunks"])
     run(*command)
     assert files(folder) == unbroken
 

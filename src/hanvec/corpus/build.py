@@ -7,20 +7,18 @@ from typing import IO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from hanvec.arrays import Flags, Ids, in_blocks, release
 from hanvec.corpus import BREAK, Corpus, Vocabulary
 from hanvec.corpus.coding import CodedText, code_text
 from hanvec.corpus.scratch import append, mapped, scratch_file
-from hanvec.corpus.vocabulary import choose_vocabulary
+from hanvec.corpus.vocabulary import DROPPED, Choice, choose_vocabulary, new_ids
 from hanvec.errors import InputError
 from hanvec.reporting import Reporter, counted
 from hanvec.settings import Counting
 from hanvec.text.sources import CorpusReader
 from hanvec.text.wordlists import WordRules
 
-_DROPPED = -2
 _BLOCK = 2**20
 
 
@@ -37,15 +35,17 @@ def build_corpus(
     `min_count` is given the number of tokens.
     """
     with scratch_file() as file:
-        with ExitStack() as lexicon:
+        with ExitStack() as lexicon, scratch_file() as candidates:
             if isinstance(text, CorpusReader):
                 text = lexicon.enter_context(
                     code_text(text, rules.tokenizer, counting, file, reporter)
                 )
             name, kinds, tokens = text.name, sorted(text.kinds), text.kinds.total()
-            vocabulary = choose_vocabulary(text, rules, min_count(tokens), counting.bytes, reporter)
-            ids, sentences = _recode(_parts(text, vocabulary), file)
-        del text
+            choice = choose_vocabulary(
+                text, rules, min_count(tokens), counting.bytes, candidates, reporter
+            )
+            vocabulary, (ids, sentences) = choice.vocabulary, _recode(_parts(text, choice), file)
+        del text, choice
         pa.default_memory_pool().release_unused()
 
         in_company = _have_neighbours(ids, len(vocabulary.words))
@@ -59,28 +59,26 @@ def build_corpus(
             alone = [vocabulary.words[word] for word in np.flatnonzero(~in_company)]
             examples = " ".join(word[:20] for word in alone[:5])
             reporter.say(f"Left out {counted(len(alone), 'word')} with no neighbours: {examples}")
-            vocabulary, id_of = _select(vocabulary, np.flatnonzero(in_company))
-            ids, sentences = _recode([(ids, id_of)], file)
+            vocabulary = _select(vocabulary, chosen := np.flatnonzero(in_company))
+            ids, sentences = _recode([(ids, new_ids(chosen, len(in_company)))], file)
         yield Corpus(vocabulary, ids, kinds, tokens, sentences)
 
 
-def _parts(text: CodedText, vocabulary: Vocabulary) -> Iterator[tuple[Ids, Ids]]:
+def _parts(text: CodedText, choice: Choice) -> Iterator[tuple[Ids, Ids]]:
     """Yield each part's numbers, and the id for each number."""
-    words, lexicon = pa.array(vocabulary.words, pa.large_string()), text.lexicon
+    lexicon = text.lexicon
     for place, (start, stop) in zip(pairwise(text.edges), pairwise(lexicon.edges), strict=True):
         id_of = np.empty(stop - start, np.int32)
-        found = pc.index_in(lexicon.words(start, stop), words).fill_null(_DROPPED)
-        id_of[lexicon.tokens["number"][start:stop]] = found.to_numpy()
+        id_of[lexicon.tokens["number"][start:stop]] = choice.ids[choice.candidates[start:stop]]
+        release(lexicon.tokens)
+        release(choice.candidates)
         yield text.numbers[slice(*place)], id_of
 
 
-def _select(vocabulary: Vocabulary, chosen: np.ndarray) -> tuple[Vocabulary, Ids]:
-    """Return a part of a vocabulary, and the new id of each old one."""
-    new_id = np.full(len(vocabulary.words), _DROPPED, np.int32)
-    new_id[chosen] = np.arange(len(chosen))
+def _select(vocabulary: Vocabulary, chosen: np.ndarray) -> Vocabulary:
     words = [vocabulary.words[word] for word in chosen.tolist()]
     columns = vocabulary.counts, vocabulary.tagged, vocabulary.names
-    return Vocabulary(words, *(column[chosen] for column in columns)), new_id
+    return Vocabulary(words, *(column[chosen] for column in columns))
 
 
 def _recode(parts: Iterable[tuple[Ids, Ids]], file: IO[bytes]) -> tuple[Ids, int]:
@@ -94,7 +92,7 @@ def _recode(parts: Iterable[tuple[Ids, Ids]], file: IO[bytes]) -> tuple[Ids, int
         lookup = np.append(id_of, np.int32(BREAK))
         for _, block in in_blocks(numbers, _BLOCK):
             block = lookup[block]
-            block = np.append(last, block[block != _DROPPED])
+            block = np.append(last, block[block != DROPPED])
             last, is_break = block[-1], block == BREAK
             block = block[1:][~(is_break[1:] & is_break[:-1])]
             append(file, block)

@@ -5,15 +5,16 @@ are stored in the order of their words' hashes. So the words of one range of has
 from every part, and counted exactly, apart from all the others.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import IO, NamedTuple
 from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from hanvec.arrays import Counts, release
+from hanvec.arrays import Counts, Flags, Ids, release
 from hanvec.corpus.scratch import append
 from hanvec.corpus.tokens import TAGGED, TokenTable, bytes_to_number
 from hanvec.text.kinds import is_name_tag, split_tag
@@ -41,6 +42,37 @@ class Tallies(NamedTuple):
         return Tallies(self.words.take(chosen), *(it[chosen] for it in self[1:]))
 
 
+class Group(NamedTuple):
+    """The words of a range of hashes, and the tokens that stand for them."""
+
+    hashes: tuple[int, int]
+    tallies: Tallies
+    runs: list[tuple[int, int]]  # of the lexicon's tokens, one in each part
+    word_of: Ids  # for each token of those runs
+
+
+class Listed:
+    """Some words, in order of hash, so that a group is compared only with its share of them."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        spellings = [word.encode(errors="replace") for word in words]
+        hashes = _hashes(spellings)
+        order = np.argsort(hashes)
+        self._hashes, self._words = (
+            hashes[order],
+            pa.array(spellings, pa.large_string()).take(order),
+        )
+
+    def among(self, group: Group) -> Flags:
+        """Mark those of a group's words that are listed."""
+        start, stop = np.searchsorted(self._hashes, group.hashes)
+        return np.asarray(pc.is_in(group.tallies.words, self._words[start:stop]))
+
+
+def _hashes(spellings: list[bytes]) -> Counts:
+    return np.fromiter(map(crc32, spellings), np.int64, len(spellings)) % HASHES
+
+
 class Lexicon(NamedTuple):
     """Part i has `tokens[edges[i] : edges[i + 1]]`. Several tokens may stand for one word."""
 
@@ -48,7 +80,7 @@ class Lexicon(NamedTuple):
     spellings: np.ndarray  # their words, folded and without tags, as UTF-8 bytes up to each "end"
     edges: Counts
 
-    def words(self, start: int, stop: int) -> pa.Array:
+    def _words(self, start: int, stop: int) -> pa.Array:
         """Return the words of a run of tokens."""
         first = self.tokens["end"][start - 1] if start else 0
         offsets = np.append(first, self.tokens["end"][start:stop])
@@ -58,19 +90,19 @@ class Lexicon(NamedTuple):
         buffers = [None, *map(pa.py_buffer, parts)]
         return pa.Array.from_buffers(pa.large_string(), stop - start, buffers)
 
-    def tallies(self, limit: int) -> Iterator[Tallies]:
+    def groups(self, limit: int) -> Iterator[Group]:
         """Yield every word once, in groups that take `limit` bytes to count."""
         groups = 1 + bytes_to_number(len(self.tokens), len(self.spellings)) // limit
-        bounds, cuts = np.linspace(0, HASHES, groups + 1).round(), []
+        bounds, cuts = np.linspace(0, HASHES, groups + 1, dtype=np.int64), []
         for start, stop in pairwise(self.edges):
             cuts.append(start + np.searchsorted(self.tokens["hash"][start:stop], bounds))
             release(self.tokens)
-        for starts, stops in pairwise(np.transpose(cuts)):
-            yield self._add_up(starts, stops)
+        for hashes, runs in zip(pairwise(bounds), pairwise(np.transpose(cuts)), strict=True):
+            yield self._add_up(hashes, *runs)
 
-    def _add_up(self, starts: Counts, stops: Counts) -> Tallies:
+    def _add_up(self, hashes: tuple[int, int], starts: Counts, stops: Counts) -> Group:
         runs = list(zip(starts.tolist(), stops.tolist(), strict=True))
-        coded = pa.concat_arrays([self.words(*run) for run in runs]).dictionary_encode()
+        coded = pa.concat_arrays([self._words(*run) for run in runs]).dictionary_encode()
         tokens = np.concatenate([self.tokens[start:stop] for start, stop in runs])
         word_of, totals = coded.indices.to_numpy(), np.zeros((4, len(coded.dictionary)), np.int64)
         for total, lowest_tag in zip(totals, (UNTAGGED, COMMON, NAME), strict=False):
@@ -78,7 +110,7 @@ class Lexicon(NamedTuple):
         totals[-1] = len(self.tokens)
         places = tokens["number"] + self.edges[:-1].repeat(stops - starts)
         np.minimum.at(totals[-1], word_of, places)
-        return Tallies(coded.dictionary, *totals)
+        return Group(hashes, Tallies(coded.dictionary, *totals), runs, word_of)
 
 
 def write_part(
@@ -94,7 +126,7 @@ def write_part(
                 word, tag = split_tag(word[1:])
                 block["tag"][place] = NAME if is_name_tag(tag) else COMMON if tag else UNTAGGED
             words[place] = tokenizer.fold(word).encode()
-        block["hash"] = [crc32(word) % HASHES for word in words]
+        block["hash"] = _hashes(words)
         block["end"] = list(map(len, words))
         blocks.append(pa.array(words, pa.large_binary()))
     order = np.argsort(tokens["hash"], kind="stable")

@@ -15,11 +15,6 @@ _CARD = """\
 Repeat its `hanvec train` command with `--resume`. Deleting this folder gives the run up."""
 
 
-def has_checkpoint(output: Path) -> bool:
-    """Tell whether a model's folder holds one."""
-    return (output / CHECKPOINT / MANIFEST).is_file()
-
-
 def write_checkpoint(output: Path, facts: dict[str, Any], arrays: Arrays) -> None:
     """Replace the checkpoint. Whenever this stops, the old one or the new one is whole."""
     facts = {"model": "checkpoint"} | facts

@@ -53,11 +53,21 @@ def is_model(folder: Path) -> bool:
     return (folder / MANIFEST).exists() and any(map(_is_arrays, folder.iterdir()))
 
 
+def has_checkpoint(folder: Path) -> bool:
+    """Tell whether a model's folder holds the checkpoint of an unfinished run."""
+    return os.path.isfile(folder / CHECKPOINT / MANIFEST)  # noqa: PTH113  # Path's may raise
+
+
 def check_destination(
     folder: Path, files: Iterable[str] = (), kind: str = "", *, overwrite: bool
 ) -> None:
     """Refuse a place where saving would fail, or where it or its `files` would do harm."""
     with writing(folder):
+        if has_checkpoint(folder) and (kind == PREPARED or not overwrite):
+            raise OutputError(
+                f"{folder} holds an unfinished run. Choose another name, or repeat its `hanvec "
+                "train` command with --resume to go on, or with --overwrite to start anew."
+            )
         if folder.is_dir() and is_model(folder):
             held = "a prepared corpus" if _is_prepared(folder) else "a model"
             if _is_prepared(folder) != (kind == PREPARED):
@@ -270,7 +280,7 @@ def read_folder(folder: Path) -> Stored:
 
 def read_manifest(folder: Path) -> dict[str, Any]:
     """Return a folder's manifest, unchecked."""
-    if not os.path.exists(folder / MANIFEST) and os.path.isfile(folder / CHECKPOINT / MANIFEST):  # noqa: PTH110, PTH113
+    if has_checkpoint(folder) and not (folder / MANIFEST).exists():
         raise InputError(
             f"{folder}: there is no model yet, only the checkpoint of an unfinished run. Repeat "
             "its `hanvec train` command with --resume."

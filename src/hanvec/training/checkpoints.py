@@ -46,11 +46,8 @@ class Checkpoints:
         try:
             if self.folder:
                 write_checkpoint(self.folder, self.facts | {"progress": progress}, state)
-                self.progress = progress
             return bool(self.folder)
         except OutputError as error:
             message = f"No checkpoint was saved, but any earlier one is whole. {error}"
             warnings.warn(message, HanvecWarning, stacklevel=2)
             return False
-        finally:
-            self.restart_timer()

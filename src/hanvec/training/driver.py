@@ -47,8 +47,9 @@ class Driver:
             self.checkpoints.restart_timer()
             for _ in pauses(run, crew, progress, signals):
                 self._save(run, progress, signals)
+            progress.watch(meter, run.mapped)
             losses = progress.losses.finish(finite=all(map(_is_finite, run.state().values())))
-            if signals.received or self.checkpoints.age > WORTH_SAVING:
+            if self._agree(signals, self.checkpoints.age > WORTH_SAVING):
                 self._save(run, progress, signals)
         return losses
 
@@ -80,11 +81,7 @@ class Driver:
         """Do the same with other processes. A signal to any of them stops them all."""
         rounds, share = Rounds(run, self.team, compiler(self.reporter)), progress.share
         for dealt in rounds.deal(progress.chunks):
-            wishes = np.zeros((2, self.team.size), np.int64)
-            wishes[:, self.team.rank] = signals.received, self.checkpoints.is_due
-            self.team.add_up(wishes)
-            if wishes.any():
-                signals.received = signals.received or int(wishes[0].max())
+            if self._agree(signals, self.checkpoints.is_due):
                 rounds.merge_all()
                 yield
             rounds.train(dealt, crew, progress)
@@ -93,14 +90,22 @@ class Driver:
             sent = 2 * (self.team.size - 1) * rounds.bytes_merged / tokens  # by a ring's all-reduce
             self.reporter.say(f"Each process sent {sent:,.0f} bytes for each token that it took.")
 
+    def _agree(self, signals: Signals, wish: bool) -> bool:
+        """Tell whether any process wishes to save, or has had a signal. That is then passed on."""
+        wishes = np.zeros((2, self.team.size), np.int64)
+        wishes[:, self.team.rank] = signals.received, wish
+        self.team.add_up(wishes)
+        signals.received = signals.received or int(wishes[0].max())
+        return bool(wishes.any())
+
     def _save(self, run: Run, progress: Progress, signals: Signals) -> None:
-        stopping = signals.received
-        if self.team.rank:
-            self.checkpoints.restart_timer()
-        elif self.checkpoints.save(progress.to_json() | {"stage": self.stage}, run.state()):
+        stopping = self._agree(signals, False)
+        facts = progress.to_json() | {"stage": self.stage}
+        if not self.team.rank and self.checkpoints.save(facts, run.state()):
             advice = " To go on, repeat the command with --resume." if stopping else ""
             self.reporter.say(f"Saved a checkpoint at {progress.share:.1%}.{advice}")
-        self.team.first(None)  # a launcher would kill the rest when one stops
+        self.team.wait()  # a launcher would kill the rest when one stops
+        self.checkpoints.restart_timer()
         if stopping:
             signals.obey()
 

@@ -32,9 +32,12 @@ class FrozenRows:
             self.network = frozen.source
 
     def state(self) -> Arrays:
-        """Return any network's state, and its gradient for the part of a block that is done."""
+        """Return any network's state, and its gradient for the part of a block that is done.
+
+        Fixed rows are saved, since another machine would find other features.
+        """
         if not self.network:
-            return {}
+            return {"frozen": self._rows}
         sums = self._sums[: len(self._rows)]
         sums[:] = self._take_sums(np.arange(len(sums)))
         return self.network.state() | {"sums": sums}

@@ -1,5 +1,6 @@
 """The processes that train one model."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,9 +23,21 @@ class Team:
     def copy_first(self, array: np.ndarray) -> None:
         """Replace a contiguous array with the first process's."""
 
+    def first_bytes(self, content: bytes) -> bytes:
+        """Return the bytes that the first process gives."""
+        size = np.array([len(content)])
+        self.copy_first(size)
+        shared = np.resize(np.frombuffer(content, np.uint8), size)
+        self.copy_first(shared)
+        return shared.tobytes()
+
     def first(self, facts: Any) -> Any:
         """Return the plain data that the first process gives."""
-        return facts
+        return json.loads(self.first_bytes(json.dumps(facts).encode()))
+
+    def wait(self) -> None:
+        """Return once every process has come this far."""
+        self.add_up(np.zeros(1))
 
 
 def is_launched() -> bool:

@@ -21,21 +21,21 @@ def check_memory(recipe: Recipe, inputs: Inputs, counts: Counts) -> None:
     """Refuse a run that cannot fit, and report one that can."""
     rows, rest = _estimate(recipe, inputs, len(counts))
     processes, dim = recipe.driver.team.neighbours, recipe.settings.dim
-    needed, usable = processes * (rows + rest), usable_memory()
+    needed, usable = rows + rest, usable_memory(processes)
+    each = " for each process" * (processes > 1)
     if needed <= usable:
-        free = psutil.virtual_memory().available + processes * psutil.Process().memory_info().rss
+        free = psutil.virtual_memory().available / processes + psutil.Process().memory_info().rss
         more = f" Other programs leave only {size_of(free)}." if free < needed else ""
-        recipe.reporter.say(f"Training needs about {size_of(needed)} of memory.{more}")
+        recipe.reporter.say(f"Training needs about {size_of(needed)} of memory{each}.{more}")
         return
-    share = 0.9 * (usable / processes - rest) / rows
-    ways = [f"--min-count {counts[int(share * len(counts))] + 1}"] if share > 0 else []
-    ways = [] if share > 0 and counts[int(share * len(counts))] == counts[0] else ways
+    share = max(0.9 * (usable - rest) / rows, 0)
+    highest_dropped = counts[int(share * len(counts))]
+    ways = [f"--min-count {highest_dropped + 1}"] if highest_dropped < counts[0] else []
     ways += [f"--dim {int(share * dim) // LINE * LINE}"] if share * dim >= LINE else []
     advice = " or ".join(ways) or "a higher --min-count, or a lower --dim, --window or --threads"
     raise OptionError(
         f"Training {len(counts):,} words at --dim {dim} needs about {size_of(needed)} of memory"
-        f"{f' for {processes} processes' * (processes > 1)}, and there is {size_of(usable)}. "
-        f"Give {advice}, or use a larger machine."
+        f"{each}, and there is {size_of(usable)}. Give {advice}, or allow it more memory."
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+from hanvec.corpus.coding import CodedText
 from hanvec.errors import InputError, OptionError
 from hanvec.models import MODELS
 from hanvec.settings import Opening, Reading, StrPath, Words, flag
@@ -48,19 +49,39 @@ def options_after(old: Contents, options: Mapping[str, Any]) -> dict[str, Any]:
     return kept | {"dim": fixed["dim"], "detect_names": False}
 
 
+def check_prepared(
+    text: CodedText, cutting: Tokenizer, old: Contents | None, given: Mapping[str, Any]
+) -> None:
+    """Refuse what would have had to change the reading of a prepared corpus."""
+    for option in ("user_dict", "input", "text_field", "encoding_errors"):
+        if given.get(option) not in (None, (), getattr(Reading, option, None)):
+            raise OptionError(
+                f"{text.name} is segmented already. Give {flag(option)} to `hanvec prepare`."
+            )
+    lacking = set(old.tokenizer.dictionary if old else ()) - set(cutting.dictionary)
+    if lacking and "raw" in text.kinds:
+        raise OptionError(
+            f"{text.name} was segmented without the user dictionary of --from, which has "
+            f"{min(it.word for it in lacking)}. Prepare it with that --user-dict, or give the text."
+        )
+
+
 def rules_after(
     earlier: Mapping[str, Tokenizer], words: Words, given: Collection[str], reading: Reading
 ) -> WordRules:
     """Fold words as some things, each by its name, have. Their lists join the user's."""
     folds = {option: getattr(words, option) for option in _FOLDS if option in given}
-    for name, tokenizer in earlier.items():
-        for option in _FOLDS:
-            if folds.setdefault(option, was := getattr(tokenizer, option)) != was:
-                raise OptionError(
-                    f"{name} was made with {flag(option if was else f'no_{option}')}, and its "
-                    "words cannot be folded otherwise now. Leave the option out, or prepare the "
-                    "corpus to match."
-                )
+    for option in _FOLDS:
+        has = {name: getattr(it, option) for name, it in earlier.items()}
+        spelled = [
+            f"{name} has {flag(option if it else f'no_{option}')}" for name, it in has.items()
+        ]
+        if len(set(has.values())) > 1:
+            raise OptionError(
+                f"Words must fold alike, but {' and '.join(spelled)}. Prepare the corpus to match."
+            )
+        if any(folds.setdefault(option, it) != it for it in has.values()):
+            raise OptionError(f"Folding cannot change now: {spelled[0]}. Leave the option out.")
     rules = read_rules(replace(words, **folds), reading)
     every = [*earlier.values(), rules.tokenizer]
     tokenizer = replace(

@@ -1,83 +1,63 @@
 """The folder that a run writes: its checkpoints, resuming from one, and at last its model."""
 
-import hashlib
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from hanvec import __version__
-from hanvec.errors import DivergenceError, InputError, OptionError, OutputError
+from hanvec.errors import InputError, OptionError, OutputError
 from hanvec.reporting import Reporter
-from hanvec.settings import Saving, flag
-from hanvec.storage.checkpoint import has_checkpoint, read_checkpoint, remove_checkpoint
-from hanvec.storage.folder import check_destination, claimed, read_manifest
+from hanvec.settings import MANIFEST, Saving
+from hanvec.storage.checkpoint import read_checkpoint, remove_checkpoint
+from hanvec.storage.folder import claimed, has_checkpoint, is_model, read_manifest
 from hanvec.training.checkpoints import Checkpoints
 from hanvec.training.team import Team
 from hanvec.vectors import Vectors
-
-Identity = dict[str, Any]  # all that decides a run's result, by the name of its option
-FREE_TO_CHANGE = ("threads", "device", "memory")
-_DIGEST = "sha256:"
-
-
-def digest(content: object) -> str:
-    """Stand for some plain data or arrays in an identity."""
-
-    def of_array(array: np.ndarray) -> str:
-        return hashlib.sha256(np.ascontiguousarray(array).data).hexdigest()
-
-    text = json.dumps(content, sort_keys=True, default=of_array)
-    return _DIGEST + hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def first_difference(before: Mapping[str, Any], now: Mapping[str, Any], corpus: str) -> str | None:
-    """Say how a run was not like this one, as far as both are known. Options come first."""
-    for name in sorted(before.keys() & now.keys(), key=list(now).index):
-        if name in FREE_TO_CHANGE or (old := before[name]) == (new := now[name]):
-            continue
-        if name == "corpus":
-            return f"another corpus: the text of {corpus} differs, or was read otherwise"
-        if name == "hanvec_version":
-            return f"hanvec {old}, not {new}"
-        if str(old).startswith(_DIGEST) or str(new).startswith(_DIGEST):
-            return f"another {flag(name)}"
-        if isinstance(old, bool):
-            return flag(name if old else f"no_{name}")
-        return f"{flag(name)} {old}, not {new}".replace("None", "left out")
-    return None
+from hanvec.workflows.identity import FREE_TO_CHANGE, Identity, digest, first_difference, is_digest
+from hanvec.workflows.load import load
 
 
 class Output:
-    """Only the first process of a team has the folder. The others learn what they need from it."""
+    """Only the first process of a team has the folder. The others learn what they need from it.
 
-    def __init__(self, folder: Path | None, saving: Saving, team: Team, reporter: Reporter) -> None:
-        self._folder, self._saving, self._team = folder, saving, team
-        self._reporter, self._before, self._overwrite = reporter, Identity(), saving.overwrite
+    Attributes:
+        run: The digest that marks a model as this run's, once the run has begun.
+    """
+
+    def __init__(
+        self,
+        folder: Path | None,
+        start: Path | None,
+        saving: Saving,
+        team: Team,
+        reporter: Reporter,
+    ) -> None:
+        self._is_in_place = team.first(
+            bool(folder and start and folder.resolve() == start.resolve())
+        )
+        self._folder, self._saving = None if team.rank else folder, saving
+        self._team, self._reporter, self.run = team, reporter, ""
+        self._before, self._may_replace = Identity(), saving.overwrite
+        self._model = _manifest(self._folder)
         self.checkpoints = Checkpoints(folder, saving.checkpoint_every)
-        if folder and not team.rank:
-            self._open(folder)
+        self.checkpoints.facts["replaces"] = self._model.get("arrays")
+        if self._folder and not has_checkpoint(self._folder):
+            remove_checkpoint(self._folder)  # any half of one
+        elif self._folder and saving.resume:
+            self._resume(self._folder)
         self.checkpoints.progress = team.first(self.checkpoints.progress)
 
-    def _open(self, folder: Path) -> None:
-        manifest, resume = _manifest(folder), self._saving.resume
-        self.checkpoints.facts["replaces"] = manifest.get("arrays")
-        if has_checkpoint(folder) and resume:
-            facts, _, self.checkpoints.arrays, _ = read_checkpoint(folder)
-            self._before, self.checkpoints.progress = facts["run"], facts["progress"]
-            self._overwrite |= facts["replaces"] == manifest.get("arrays")
-        elif has_checkpoint(folder) and not self._overwrite:
-            raise OutputError(
-                f"{folder} holds an unfinished run. Go on with it by adding --resume, start anew "
-                "with --overwrite, or choose another name."
-            )
-        elif has_checkpoint(folder):
-            self._reporter.say("Starting anew. To go on with the unfinished run, give --resume.")
-        elif resume and not manifest:
-            self._reporter.say("There is no checkpoint yet, so the run starts from its beginning.")
+    def _resume(self, folder: Path) -> None:
+        facts, _, arrays, _ = read_checkpoint(folder)
+        is_same_model = facts["replaces"] == self._model.get("arrays")
+        if is_same_model or self._model.get("history", {}).get("run") != facts["digest"]:
+            self._before, self._may_replace = facts["run"], self._may_replace or is_same_model
+            self.checkpoints.progress, self.checkpoints.arrays = facts["progress"], arrays
+        else:  # the run stopped between saving its model and tidying up
+            remove_checkpoint(folder)
 
     def check(self, identity: Identity, corpus: str = "") -> None:
         """Refuse to resume a run that was different."""
@@ -87,8 +67,8 @@ class Output:
                 "as it was, or start anew with --overwrite in place of --resume."
             )
 
-    def begin(self, identity: Identity, corpus: str) -> bool:
-        """Take the whole identity. Tell whether its model is still to be made."""
+    def begin(self, identity: Identity, corpus: str) -> Vectors | None:
+        """Take the whole identity, and return the run's model if that is there already."""
         identity = {name: it for name, it in identity.items() if name not in FREE_TO_CHANGE}
         identity = json.loads(json.dumps({"hanvec_version": __version__} | identity))
         if difference := first_difference(self._team.first(identity), identity, corpus):
@@ -96,61 +76,65 @@ class Output:
                 f"The first process has {difference}. Give every process the same text and options."
             )
         self.check(identity, corpus)
-        self.checkpoints.facts["run"], self.run = identity, digest(identity)
-        is_finished = self._folder and not self._team.rank and self._is_finished(self._folder)
-        return not self._team.first(bool(is_finished))
-
-    def _is_finished(self, folder: Path) -> bool:
-        history = _manifest(folder).get("history", {})
-        if self._saving.resume and history.get("run") == self.run and not self._before:
+        # A model that goes on in its own folder is no longer there to compare, once it has.
+        self.run = digest(identity | ({"from": "itself"} if self._is_in_place else {}))
+        self.checkpoints.facts |= {"run": identity, "digest": self.run}
+        is_ours = self._model.get("history", {}).get("run") == self.run
+        if self._team.first(self._saving.resume and is_ours and not self._before):
             self._reporter.say("The run has finished already.")
-            return True
-        if history.get("run") == self.run and self._before:
-            self._overwrite = True  # it stopped between saving the model and tidying up
-        elif history and self._saving.resume and not self._overwrite:
-            now = self.checkpoints.facts["run"]
-            settings = (history.get("continued") or [history])[-1].get("training", {})
-            numbers = {name: it for name, it in settings.items() if not isinstance(it, list)}
-            cause = first_difference(numbers, {n: now[n] for n in now if n not in _BY_CONTENT}, "")
+            return self._finished_model()
+        if self._folder:
+            self._make_way(self._folder, identity)
+        return None
+
+    def _make_way(self, folder: Path, identity: Identity) -> None:
+        if is_model(folder) and not self._may_replace:
+            history = self._model.get("history", {})
+            settings = history.get("continued", [history])[-1].get("training", {})
+            plain = {name: it for name, it in identity.items() if not is_digest(it)}
+            cause = first_difference(settings, plain, "")
             raise OutputError(
-                f"{folder} holds a finished model, made with {cause or 'another corpus or files'}. "
-                "Choose another name, or replace it with --overwrite."
+                f"{folder} holds a finished model, made {f'with {cause}' if cause else 'otherwise'}"
+                ". Choose another name, or replace it with --overwrite."
             )
-        check_destination(folder, overwrite=self._overwrite)
-        return False
+        if not self._before and has_checkpoint(folder):
+            self._reporter.say("Starting anew, in place of the unfinished run.")
+            remove_checkpoint(folder)
+        elif not self._before and self._saving.resume:
+            self._reporter.say("There is no checkpoint, so the run starts from its beginning.")
+
+    def _finished_model(self) -> Vectors:
+        """Open the model. Processes that lack the folder are sent its files."""
+        with tempfile.TemporaryDirectory(prefix="hanvec-", ignore_cleanup_errors=True) as copy:
+            folder = self._folder or Path(copy)
+            names = [MANIFEST, self._team.first(self._model.get("arrays"))]
+            for path in map(folder.joinpath, names if self._team.size > 1 else []):
+                content = self._team.first_bytes(path.read_bytes() if self._folder else b"")
+                if not self._folder:
+                    path.write_bytes(content)
+            return load(folder)
 
     def finish(self, vectors: Vectors) -> None:
         """Save the model, and only then remove the checkpoint."""
-        if self._folder and not self._team.rank:
-            vectors.save(self._folder, overwrite=self._overwrite)
+        if self._folder:
+            vectors.save(self._folder, overwrite=True)  # settled at the start, under the lock
             remove_checkpoint(self._folder)
             self._reporter.say(f"Saved the model in the folder {self._folder}")
 
 
-_BY_CONTENT = ("strokes", "components", "pretrained_characters")
-
-
-def _manifest(folder: Path) -> dict[str, Any]:
+def _manifest(folder: Path | None) -> dict[str, Any]:
     with suppress(InputError):
-        return read_manifest(folder)
+        return read_manifest(folder) if folder else {}
     return {}
 
 
 @contextmanager
 def opened_output(
-    folder: Path | None, saving: Saving, team: Team, reporter: Reporter
+    folder: Path | None, start: Path | None, saving: Saving, team: Team, reporter: Reporter
 ) -> Iterator[Output]:
-    """Keep other writers out of the folder for a run."""
+    """Keep other writers out of the folder for a run. `start` is that of --from, if any."""
     if folder is None and saving.resume:
         raise OptionError("resume needs the folder of the run. Give output.")
-    if folder is None or team.rank:
-        yield Output(folder, saving, team, reporter)
-        return
-    with claimed(folder, overwrite=saving.overwrite or saving.resume):
-        output = Output(folder, saving, team, reporter)
-        try:
-            yield output
-        except DivergenceError:
-            if output.checkpoints.progress:  # it could only diverge again
-                remove_checkpoint(folder)
-            raise
+    overwrite = saving.overwrite or saving.resume
+    with claimed(folder, overwrite=overwrite) if folder and not team.rank else nullcontext():
+        yield Output(folder, start, saving, team, reporter)

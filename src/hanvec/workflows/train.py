@@ -1,11 +1,11 @@
 """From text to vectors."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from hanvec import __version__
-from hanvec.arrays import in_blocks
 from hanvec.corpus import Corpus
 from hanvec.corpus.build import build_corpus
 from hanvec.corpus.coding import CodedText
@@ -32,9 +32,9 @@ from hanvec.training.team import joined
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents
 from hanvec.workflows.footprint import check_memory
-from hanvec.workflows.inheriting import open_start, options_after, rules_after
-from hanvec.workflows.load import load
-from hanvec.workflows.output import Identity, Output, digest, opened_output
+from hanvec.workflows.identity import digest, settings_of, sources_of
+from hanvec.workflows.inheriting import check_prepared, open_start, options_after, rules_after
+from hanvec.workflows.output import Output, opened_output
 from hanvec.workflows.prepare import open_prepared
 from hanvec.workflows.recipes import recipe_for
 from hanvec.workflows.recipes.continuing import Continuing
@@ -84,56 +84,51 @@ def train(
     text, rules = _open_text(corpus, old, words, options, reading)
 
     folder = None if output is None else Path(output)
+    start = old.path.parent if old and old.path else None
     with joined(distributed=distributed) as team:
+        reporter = Reporter(quiet=quiet or team.rank > 0)
         threads = given.threads or max(usable_cpus() // team.neighbours, 1)
-        training, reporter = (
-            replace(training, threads=threads),
-            Reporter(quiet=quiet or team.rank > 0),
-        )
-        with opened_output(folder, saving, team, reporter) as out:
-            driver = Driver(reporter, out.checkpoints, team)
-            start = training, rules.tokenizer, reading.list_encoding or "utf-8", driver
-            recipe = (
-                Continuing(*start, old, drifting.drift)
-                if old
-                else recipe_for(training.model)(*start)
+        with opened_output(folder, start, saving, team, reporter) as out:
+            make = partial(Continuing, old, drifting.drift) if old else recipe_for(training.model)
+            recipe = make(
+                replace(training, threads=threads),
+                rules.tokenizer,
+                reading.list_encoding or "utf-8",
+                Driver(reporter, out.checkpoints, team),
             )
-            words = replace(words, detect_names=words.detect_names and bool(recipe.model.names))
-            files, settings = _files(recipe, rules), _settings(recipe, words)
-            out.check({it: settings[it] for it in settings if options.get(it) is not None} | files)
-            if contents := _make(recipe, text, rules, words, files, out):
-                out.finish(vectors := Vectors(contents))
-                return vectors
-    return load(str(output))
+            return _run(recipe, text, rules, words, options, out)
 
 
 def _open_text(
     corpus: Source, old: Contents | None, words: Words, given: dict[str, Any], reading: Reading
 ) -> tuple[CorpusReader | CodedText, WordRules]:
-    earlier = {"The model of --from": old.tokenizer} if old else {}
+    earlier = {"the model of --from": old.tokenizer} if old else {}
     text: CorpusReader | CodedText
     if prepared := open_prepared(corpus):
         text, earlier[text.name] = prepared
-        if words.user_dict:
-            raise OptionError(
-                f"{text.name} is segmented already. Give --user-dict to `hanvec prepare` instead."
-            )
+        check_prepared(text, earlier[text.name], old, given)
     else:
         text = CorpusReader(corpus, reading)
     rules = rules_after(earlier, words, given, reading)
-    return text, rules._replace(known_words=old.words.to_list() if old else ())
+    if old:  # its words are kept, and have their vectors already
+        known = old.words.to_list()
+        rules = rules._replace(known_words=known, whole_words=rules.whole_words.difference(known))
+    return text, rules
 
 
-def _make(
+def _run(
     recipe: Recipe,
     text: CorpusReader | CodedText,
     rules: WordRules,
     words: Words,
-    files: Identity,
+    given: dict[str, Any],
     output: Output,
-) -> Contents | None:
-    """Return the model, or None if it is in the output already."""
+) -> Vectors:
     model, reporter = recipe.model, recipe.reporter
+    words = replace(words, detect_names=words.detect_names and bool(model.names))
+    sources, settings = sources_of(recipe, rules), settings_of(recipe, words)
+    # What does not depend on the corpus is checked before that is read.
+    output.check({it: settings[it] for it in settings if given.get(it) is not None} | sources)
     counting = Counting(threads=recipe.settings.threads, memory=recipe.settings.memory)
 
     def min_count(tokens: int) -> int:
@@ -146,33 +141,22 @@ def _make(
         _report(reporter, coded, selection, inputs.units, recipe)
         if words.user_dict and "raw" not in coded.kinds:
             reporter.say("The user dictionary had no raw text to segment. See --input.")
+        read = {"corpus": digest([vocabulary.words, selection.names, coded.ids])}
+        if finished := output.begin(settings_of(recipe, words) | sources | read, text.name):
+            return finished
         check_memory(recipe, inputs, vocabulary.counts)
-        read = [vocabulary.words, selection.names, *(digest(it) for _, it in in_blocks(coded.ids))]
-        if not output.begin(_settings(recipe, words) | files | {"corpus": digest(read)}, text.name):
-            return None
         fitted = recipe.fit(coded, inputs)
         history = _history(recipe, words, coded) | {"losses": fitted.losses, "run": output.run}
         del coded  # unmaps the corpus before the served matrix is made
-    return recipe.contents(vocabulary, fitted, history)
-
-
-def _settings(recipe: Recipe, words: Words) -> dict[str, Any]:
-    return recipe.described() | {"min_count": words.min_count, "detect_names": words.detect_names}
-
-
-def _files(recipe: Recipe, rules: WordRules) -> Identity:
-    """Return the rules for text, and a digest of each file's content under its option's name."""
-    cutting = rules.tokenizer.to_json()
-    files = {"user_dict": cutting.pop("dictionary"), "stop_words": cutting.pop("stop_words")}
-    files |= {"keep_words": sorted(rules.keep_words), "whole_words": sorted(rules.whole_words)}
-    files |= {"from": None} | recipe.sources()
-    return cutting | {name: digest(it) for name, it in files.items()}
+    vectors = Vectors(recipe.contents(vocabulary, fitted, history))
+    output.finish(vectors)
+    return vectors
 
 
 def _history(recipe: Recipe, words: Words, corpus: Corpus) -> dict[str, Any]:
     return {
         "hanvec_version": __version__,
-        "training": _settings(recipe, words),
+        "training": settings_of(recipe, words),
         "corpus": {
             "input": corpus.kinds,
             "tokens": corpus.tokens,

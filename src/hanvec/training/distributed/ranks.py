@@ -1,6 +1,5 @@
 """The processes of a job, on torch.distributed. Only numbers and JSON pass between them."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -36,15 +35,6 @@ class Ranks(Team):
         with _explained():
             distributed.broadcast(torch.from_numpy(array), 0, group=self._group)
 
-    def first(self, facts: Any) -> Any:
-        """Return the plain data that the first process gives."""
-        text = np.frombuffer(json.dumps(facts).encode(), np.uint8)
-        size = np.array([len(text)])
-        self.copy_first(size)
-        text = np.resize(text, size)
-        self.copy_first(text)
-        return json.loads(text.tobytes())
-
 
 @contextmanager
 def meeting() -> Iterator[Ranks]:
@@ -57,7 +47,9 @@ def meeting() -> Iterator[Ranks]:
                 with _explained():
                     distributed.init_process_group("gloo", timeout=PATIENCE)
             except ValueError as error:
-                raise OptionError(f"Start the processes with torchrun. {error}") from error
+                raise OptionError(
+                    f"{error}. Start the processes with torchrun or, to train alone, unset RANK."
+                ) from error
             group = distributed.group.WORLD
         cleanup.callback(distributed.destroy_process_group, group)
         yield Ranks(group)
@@ -69,6 +61,6 @@ def _explained() -> Iterator[None]:
         yield
     except RuntimeError as error:
         raise PeerError(
-            "Another process of this job has stopped, or cannot be reached. See its messages, then "
-            "start the job again with --resume."
+            "Another process of this job has stopped, or cannot be reached. Its messages may say "
+            "why. If training had begun, --resume goes on from the last checkpoint."
         ) from error

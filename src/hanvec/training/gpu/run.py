@@ -60,8 +60,10 @@ class GpuRun(Run):
         alone = replace(settings, threads=1)  # each thread would get rows of its own
         self.weights = initial_weights(inputs, len(counts), alone, START_LIMIT)
         table = joined(inputs.levels) if inputs.levels else inputs.table
-        if inputs.frozen:
-            table = FrozenRows(inputs, inputs.frozen, self.weights, settings.dim).table
+        self._frozen = inputs.frozen and FrozenRows(
+            inputs, inputs.frozen, self.weights, settings.dim
+        )
+        table = self._frozen.table if self._frozen else table
         window = make_window(settings, len(counts), self._outputs)
         width = self.weights.inputs["floats"].shape[1]
         self.shape = shape = choose_shape(settings, window, width, len(inputs.levels) or 1)
@@ -105,9 +107,9 @@ class GpuRun(Run):
     def state(self) -> Arrays:
         """Return the same arrays as the CPU's run, so that either can resume the other's."""
         self.download()
-        return self.weights.state(
-            self.learned, len(self.weights.outputs), self.schedule.settings.dim
-        )
+        dim = self.schedule.settings.dim
+        state = self.weights.state(self.learned, len(self.weights.outputs), dim)
+        return state | (self._frozen.state() if self._frozen else {})
 
     def restore(self, saved: Mapping[str, np.ndarray]) -> None:
         """Undo `state`."""

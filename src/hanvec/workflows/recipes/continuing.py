@@ -45,16 +45,16 @@ class Continuing(Recipe):
 
     def __init__(
         self,
+        old: Contents,
+        drift: float,
         settings: Training,
         tokenizer: Tokenizer,
         encoding: str,
         driver: Driver,
-        old: Contents,
-        drift: float,
     ) -> None:
         super().__init__(settings, tokenizer, encoding, driver)
         self._old = old if old.has_units else self.with_fitted_characters(old)
-        self._drift = drift
+        self._drift, self._is_fitted = drift, not old.has_units  # each machine rounds a fit its way
         matrices = 1 + 2 * bool(self._old.learned) + (self._old.path is None)
         self.other_bytes = len(old.words) * (4 * matrices * settings.dim + 200)
 
@@ -125,9 +125,9 @@ class Continuing(Recipe):
         return replace(new, tokenizer=self.tokenizer, history=old.history | runs)
 
     def sources(self) -> dict[str, object]:
-        """Return the old vectors."""
-        blocks = [block for _, block in in_blocks(self._old.matrix)]
-        return {"from": [self._old.words.to_list(), *blocks]}
+        """Return what the starts are made from."""
+        old, units = self._old, None if self._is_fitted else self._old.units
+        return {"from": [old.words.to_list(), old.matrix, old.counts, units and units.rows]}
 
     def described(self) -> dict[str, Any]:
         """Return the settings of this run alone."""

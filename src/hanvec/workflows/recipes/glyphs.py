@@ -112,6 +112,7 @@ class Gwe(_OfGlyphs):
         features, others = np.split(values, [inputs.units])
         rows = np.pad(features[:, :dim], [(0, 0), (0, max(dim - features.shape[1], 0))])
         rows *= FEATURE_LENGTH / max(np.linalg.norm(glyphs.values[:, :dim], axis=1).mean(), TINY)
+        self.driver.team.copy_first(rows := np.ascontiguousarray(rows))
         fitted, trained = self.fit_frozen(corpus, inputs, Frozen(rows))
         self.unseen_rows = guess_rows(features, trained, others)
         return fitted
