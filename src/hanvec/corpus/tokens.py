@@ -19,7 +19,7 @@ from hanvec.text.tokenizer import Tokenizer
 
 MOST_THREADS = 8  # more would only wait for the GIL, and hold more text in memory
 TAGGED = "\0"  # starts each token of tagged text; no text holds it
-_BYTES_FOR_TOKEN, _COPIES_OF_TEXT = 200, 5  # at the peak, in hash tables and arrays
+_BYTES_FOR_TOKEN, _COPIES_OF_TEXT = 300, 5  # at the peak, in hash tables and arrays
 
 
 class TokenTable(NamedTuple):

@@ -18,7 +18,7 @@ from hanvec.training.run import Run
 from hanvec.training.schedule import Chunk
 from hanvec.training.team import Team
 
-CHUNKS_BY_THREAD, FEWEST_ROUNDS = 4, 128  # in a round, unless a run would then have too few
+CHUNKS_BY_THREAD, FEWEST_ROUNDS = 16, 256  # in a round, unless a run would then have too few
 USES_BETWEEN_MERGES = 256  # in one process
 FEWEST_MERGES = 16  # of the rarest row, in a run
 
