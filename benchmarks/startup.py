@@ -36,18 +36,12 @@ def main() -> None:
         cache = {"NUMBA_CACHE_DIR": str(scratch / "cache")}
         options = f"model='cwe+p', quiet=True, threads={THREADS}"
         python = f"import hanvec; hanvec.train({str(arguments.raw)!r}, {options})"
-        # The minimum count grows with the copies, so that the vocabulary stays the same.
-        copies = {
-            n: [*train, *[arguments.corpus] * n, f"--min-count={5 * n}", "--epochs=1"]
-            for n in (4, 1)
-        }
         cases = {
             "1,000 tokens, empty cache": [*train, scratch / "tiny.txt"],
             "1,000 tokens, warm cache": [*train, scratch / "tiny.txt"],
             "raw text, command line": [*train, arguments.raw],
             "raw text, Python": [sys.executable, "-c", python],
-            "one epoch of the corpus four times over": copies[4],
-            "one epoch of the corpus": copies[1],
+            "one epoch of the corpus": [*train, arguments.corpus, "--epochs=1"],
         }
         for case, command in cases.items():
             record("startup", {"case": case} | measure(command, cache)._asdict())

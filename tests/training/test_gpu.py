@@ -228,10 +228,11 @@ def test_text_that_repeats_does_not_diverge():
 
 @pytest.mark.parametrize(("first", "second"), [("cuda", "cpu"), ("cpu", "cuda")])
 def test_each_device_resumes_the_others_checkpoint(tmp_path, first, second):
-    sentences, options = topical_sentences(150), {"sample": 0, "epochs": 3, "output": tmp_path}
-    crash(tmp_path, 8, sentences, device=first, sample=0, epochs=3)
-    losses = train(sentences, device=second, resume=True, **options).info()["losses"]
-    assert losses[0] > losses[1] > losses[2]  # a fresh start would be as bad as the first epoch
+    sentences, options = topical_sentences(150), {"sample": 0, "epochs": 3}
+    crash(tmp_path, 5, sentences, device=first, **options)  # after two epochs
+    resumed = train(sentences, device=second, output=tmp_path, resume=True, **options).info()
+    unbroken = train(sentences, device=second, **options).info()["losses"]
+    assert abs(resumed["losses"][2] - unbroken[2]) < (unbroken[0] - unbroken[2]) / 4
 
 
 def test_a_model_goes_on(topical):
