@@ -142,6 +142,15 @@ class Options:
         return {name: getattr(self, name) for name in vars(self)["_given"]}
 
 
+class _Threaded:
+    threads: int | None
+
+    @property
+    def thread_count(self) -> int:
+        """The number of threads to run."""
+        return self.threads or usable_cpus()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Reading(Options):
     """How files become text.
@@ -209,7 +218,7 @@ class Words(Cutting):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Counting(Options):
+class Counting(Options, _Threaded):
     """What reading a corpus may use.
 
     Attributes:
@@ -219,11 +228,6 @@ class Counting(Options):
 
     threads: Threads = None
     memory: Megabytes = 512
-
-    @property
-    def thread_count(self) -> int:
-        """The number of threads to run."""
-        return self.threads or usable_cpus()
 
     @property
     def bytes(self) -> int:
@@ -262,7 +266,7 @@ class Drifting(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Training(Options):
+class Training(Options, _Threaded):
     """How a vocabulary becomes vectors.
 
     Attributes:
@@ -366,11 +370,6 @@ class Training(Options):
         """Where the characters' part of a vector starts."""
         return self.dim // 2 if self.composition == "concat" else 0
 
-    @property
-    def thread_count(self) -> int:
-        """The number of threads to run."""
-        return self.threads or usable_cpus()
-
 
 @dataclass(frozen=True, kw_only=True)
 class Settled(Training):
@@ -437,7 +436,7 @@ class Opening(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Running(Options):
+class Running(Options, _Threaded):
     """Where a PyTorch job runs.
 
     Attributes:
@@ -449,11 +448,6 @@ class Running(Options):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: Threads = None
     seed: Seed = 1
-
-    @property
-    def thread_count(self) -> int:
-        """The number of threads to run."""
-        return self.threads or usable_cpus()
 
 
 def sort_options(options: dict[str, Any], *kinds: type[Options]) -> list[Any]:
