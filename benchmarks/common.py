@@ -22,6 +22,30 @@ HANVEC = [sys.executable, "-m", "hanvec"]
 SLOW_BLAS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")  # they would handicap gensim
 RESULTS = Path(__file__).parent / "results"
 
+# corpus_file is gensim's fastest path, so text in other forms is written to a file first.
+# The rates are word2vec's.
+_GENSIM = """
+from gensim.models.word2vec import LineSentence, Word2Vec
+corpus, source, sg = {corpus!r}, {source!r}, int({objective!r} == "skipgram")
+if source in ("raw", "tagged"):
+    if source == "raw":
+        import jieba
+        jieba.setLogLevel("ERROR")
+    with open(corpus, encoding="utf-8") as lines:
+        with open(corpus := {output!r} + ".txt", "w", encoding="utf-8") as file:
+            for line in lines:
+                if source == "raw":
+                    print(" ".join(jieba.cut(line.strip())), file=file)
+                else:
+                    print(" ".join([it.rpartition("/")[0] for it in line.split()]), file=file)
+text = dict(sentences=LineSentence(corpus)) if source == "iterator" else dict(corpus_file=corpus)
+Word2Vec(
+    **text, sg=sg, alpha=0.025 if sg else 0.05, workers={threads}, hs=int({hs}),
+    vector_size={dim}, window={window}, negative={negative}, sample={sample},
+    min_count={min_count}, epochs={epochs},
+).wv.save({output!r})
+"""
+
 
 class Cost(NamedTuple):
     """What one process took."""
@@ -37,6 +61,14 @@ def check_blas() -> None:
         raise SystemExit(f"Unset {' and '.join(pinned)} first.")
 
 
+def gensim_command(
+    corpus: Path, output: Path, options: dict[str, Any], source: str = "file"
+) -> list[str]:
+    """Train gensim on a segmented "file", an "iterator" over one, or "raw" or "tagged" text."""
+    places = {"corpus": str(corpus), "output": str(output), "source": source}
+    return [sys.executable, "-c", _GENSIM.format(**{"hs": False} | options, **places)]
+
+
 def measure(command: list[Any], env: dict[str, str] | None = None) -> Cost:
     """Run a command to its end, watching its memory."""
     environment = {name: value for name, value in os.environ.items() if name not in SLOW_BLAS}
@@ -50,7 +82,7 @@ def measure(command: list[Any], env: dict[str, str] | None = None) -> Cost:
             memory = process.memory_info()
             peak = max(peak, memory.rss)
             private = max(private, memory.rss - getattr(memory, "shared", 0))
-        time.sleep(0.01 if time.perf_counter() - started < 1 else 0.05)
+        time.sleep(0.01 if time.perf_counter() - started < 5 else 0.05)
     if process.returncode:
         raise SystemExit(f"{command} failed")
     return Cost(round(time.perf_counter() - started, 2), peak // 10**6, private // 10**6)

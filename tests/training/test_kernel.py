@@ -51,6 +51,7 @@ class Case:
             aligned_rows(len(words) + len(keys), dim),
             aligned_rows(2 * len(words), dim),
             part_masks(dim, self.split),
+            is_masked=concatenate,
         )
         for matrix in self.matrices():
             matrix[:] = random.normal(0, scale / dim**0.25, matrix.shape)

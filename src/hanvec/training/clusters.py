@@ -18,9 +18,20 @@ from hanvec.settings import Settled
 from hanvec.storage.tensors import Arrays
 from hanvec.training.jit import inlined, kernel
 from hanvec.training.ring import count_slots, slot_of, spare_slot
-from hanvec.training.rows import Inputs, compose, fetch_ahead, fetch_row
+from hanvec.training.rows import Inputs, compose, fetch_ahead
 from hanvec.training.sampling import Plan, random_bits
-from hanvec.training.simd import LANES, Row, Rows, aligned_rows, row, scalars, splat, total, width
+from hanvec.training.simd import (
+    LANES,
+    Row,
+    Rows,
+    aligned_rows,
+    fetch_row,
+    row,
+    scalars,
+    splat,
+    total,
+    width,
+)
 
 # The authors' program gives a new prototype 1,000 uses, and counts one for each of a token's
 # neighbours. Here a token counts once.

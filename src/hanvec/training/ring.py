@@ -7,7 +7,7 @@ back to its rows when it leaves. So characters cost time for each token, not for
 from hanvec.models.table import FROZEN, RowTable
 from hanvec.training.jit import inlined
 from hanvec.training.rows import Weights, compose, fetch_later_row
-from hanvec.training.simd import Row, Rows, registers, row, splat, width
+from hanvec.training.simd import Row, Rows, add_scaled, registers, row, splat, strip, width
 from hanvec.training.step import Workspace, make_workspace
 
 
@@ -45,37 +45,35 @@ def enter(ring: Workspace, slot: int, word: int, table: RowTable, rows: Rows) ->
 def leave(ring: Workspace, slot: int, word: int, table: RowTable, weights: Weights) -> None:
     """Add a slot's error to its word's rows."""
     rows = weights.inputs
-    error = registers(width(rows), splat(0))
-    for k in range(width(rows)):
-        error[k] = row(ring.errors, slot)[k]
+    error = row(ring.errors, slot)
     stop = table.starts[word + 1]
     for index in range(table.starts[word], stop):
         fetch_later_row(rows, table, index, stop)
         entry = table.entries[index]
         target = row(rows, entry.row + (entry.part == FROZEN) * weights.frozen_shift)
-        weight, mask = entry.step, row(weights.masks, entry.part)
-        for k in range(width(rows)):
-            target[k] += weight * mask[k] * error[k]
+        weight = entry.step
+        if weights.is_masked:
+            for k in range(width(rows)):
+                target[k] += weight * row(weights.masks, entry.part)[k] * error[k]
+        else:
+            add_scaled(target, weight, error, rows)
 
 
 @inlined
 def pool(ring: Workspace, count: int, weight: float, vector: Row, error: Row) -> None:
     """Set `vector` to the weighted sum of the first slots in `ring.inputs`, and clear `error`."""
-    summed = registers(width(ring.vectors), splat(0))
-    for i in range(count):
-        for k in range(width(ring.vectors)):
-            summed[k] += row(ring.vectors, ring.inputs[i])[k]
-    for k in range(width(ring.vectors)):
-        vector[k], error[k] = summed[k] * weight, splat(0)
+    rows = ring.vectors
+    for done in range(0, width(rows), strip(rows)):
+        first, sums = min(done, width(rows) - strip(rows)), registers(strip(rows), splat(0))
+        for i in range(count):
+            for k in range(strip(rows)):
+                sums[k] += row(rows, ring.inputs[i])[first + k]
+        for k in range(strip(rows)):
+            vector[first + k], error[first + k] = sums[k] * weight, splat(0)
 
 
 @inlined
 def spread(ring: Workspace, count: int, weight: float, error: Row) -> None:
     """Add a weighted error to the first slots in `ring.inputs`."""
-    weighted = registers(width(ring.errors), splat(0))
-    for k in range(width(ring.errors)):
-        weighted[k] = error[k] * weight
     for i in range(count):
-        target = row(ring.errors, ring.inputs[i])
-        for k in range(width(ring.errors)):
-            target[k] += weighted[k]
+        add_scaled(row(ring.errors, ring.inputs[i]), weight, error, ring.errors)

@@ -10,7 +10,18 @@ from hanvec.models.table import OWN, PARTS, SHARED, RowTable
 from hanvec.settings import Settled
 from hanvec.storage.tensors import Arrays
 from hanvec.training.jit import inlined
-from hanvec.training.simd import Row, Rows, aligned_rows, prefetch, registers, row, splat, width
+from hanvec.training.simd import (
+    Row,
+    Rows,
+    aligned_rows,
+    fetch_row,
+    prefetch,
+    registers,
+    row,
+    splat,
+    strip,
+    width,
+)
 
 _ROWS_AT_ONCE = 4096
 _AHEAD = 12  # of a word's rows are fetched early. All of cw2vec's would overflow the cache
@@ -22,6 +33,7 @@ class Weights(NamedTuple):
     inputs: Rows  # the rows of the RowTable
     outputs: Rows  # one for each word, each node of the tree, or both in that order
     masks: Rows  # for each part of a word: 1 in the columns that its rows may fill
+    is_masked: bool = True  # if not, the masks change nothing and are skipped
     frozen_shift: int = 0  # from a frozen row to the row where this thread sums its updates
 
     def state(self, inputs: int, outputs: int, dim: int) -> Arrays:
@@ -98,7 +110,7 @@ def initial_weights(inputs: Inputs, outputs: int, settings: Settled, limit: floa
         own[:, :dim] += inputs.starts
     for unit, vector in inputs.given.items():
         shared[unit, first:dim] += vector  # the noise stays, so that equal clusters can part
-    return Weights(rows, aligned_rows(outputs, dim), masks)
+    return Weights(rows, aligned_rows(outputs, dim), masks, is_masked=first > 0)
 
 
 def input_uses(table: RowTable, steps: np.ndarray) -> np.ndarray:
@@ -120,23 +132,18 @@ def unpadded(rows: Rows, dim: int) -> Floats:
 @inlined
 def compose(target: Row, word: int, table: RowTable, rows: Rows) -> None:
     """Set `target` to a word's vector."""
-    vector = registers(width(rows), splat(0))
     stop = table.starts[word + 1]
-    for index in range(table.starts[word], stop):
-        fetch_later_row(rows, table, index, stop)
-        entry = table.entries[index]
-        source, weight = row(rows, entry.row), entry.read
-        for k in range(width(rows)):
-            vector[k] += weight * source[k]
-    for k in range(width(rows)):
-        target[k] = vector[k]
-
-
-@inlined
-def fetch_row(rows: Rows, index: int) -> None:
-    """Start fetching a whole row."""
-    for k in range(width(rows)):
-        prefetch(row(rows, index), k)
+    for done in range(0, width(rows), strip(rows)):
+        first = min(done, width(rows) - strip(rows))  # the last strip may overlap
+        sums = registers(strip(rows), splat(0))
+        for index in range(table.starts[word], stop):
+            fetch_later_row(rows, table, index, stop)
+            entry = table.entries[index]
+            source, weight = row(rows, entry.row), entry.read
+            for k in range(strip(rows)):
+                sums[k] += weight * source[first + k]
+        for k in range(strip(rows)):
+            target[first + k] = sums[k]
 
 
 @inlined

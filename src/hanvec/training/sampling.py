@@ -19,6 +19,9 @@ from hanvec.training.step import GROUP
 
 # Words this rare are never thinned, or a tiny corpus would lose nearly all its tokens.
 LOWEST_THRESHOLD = 5.0
+# A step draws one noise word, and inherits the rest from the step this far back. Their rows are
+# still in the cache, but the window has moved on, so no input meets the same draw twice.
+LAG = 16
 
 _AHEAD = 8  # steps between fetching a column of the alias table and using it
 _HALF = np.uint64(32)
@@ -114,13 +117,17 @@ def _below(bits: np.uint64, limit: int) -> np.int64:
 def _draw_noise(plan: Plan, at: int, noise: np.ndarray, negative: int, key: np.uint64) -> None:
     start, centre = plan.starts[at], plan.words[at]
     outputs, labels = plan.outputs[start:], plan.labels[start:]
+    earlier_outputs = plan.outputs[plan.starts[max(at - LAG, 0)] :]
+    fresh = 1 if at >= LAG else negative
+    prefetch(noise[_below(random_bits(key, (at + _AHEAD) * negative + 1), len(noise))], 0)
     outputs[0], labels[0] = centre, 1
     for j in range(1, negative + 1):
-        later = _below(random_bits(key, (at + _AHEAD) * negative + j), len(noise))
-        prefetch(noise[later], 0)
-        bits = random_bits(key, at * negative + j)
-        column = noise[_below(bits, len(noise))]
-        word = column[1 + (bits & _LOW_HALF > column[0])]  # a branch here would mispredict
+        if j <= fresh:
+            bits = random_bits(key, at * negative + j)
+            column = noise[_below(bits, len(noise))]
+            word = column[1 + (bits & _LOW_HALF > column[0])]  # a branch here would mispredict
+        else:
+            word = earlier_outputs[j - 1]
         outputs[j], labels[j] = word, -np.float32(word != centre)
     # A group must not read a row that an earlier group has updated: count the word there instead.
     for j in range(GROUP, negative + 1):

@@ -16,6 +16,8 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, overload, register_model
 
+from hanvec.training.jit import inlined
+
 Lanes: TypeAlias = Any
 Row: TypeAlias = Any
 Rows: TypeAlias = np.ndarray  # from aligned_rows; rows["floats"] is the plain matrix
@@ -31,6 +33,7 @@ def _host_lanes() -> int:
 
 LANES = _host_lanes()
 LINE = 16  # floats in a cache line; rows are padded to it, whatever LANES is
+_SPARE_REGISTERS = 28 if LANES == 16 else 14
 
 _INT = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -172,6 +175,14 @@ def width(_: Any, rows: Any) -> _Typed:
 
 
 @intrinsic
+def strip(_: Any, rows: Any) -> _Typed:
+    """Count the Lanes in the longest equal parts of a row whose sums fit in registers."""
+    lanes = rows.dtype.size // (4 * LANES)
+    count = types.literal(-(-lanes // -(-lanes // _SPARE_REGISTERS)))
+    return count(rows), lambda context, *_: context.get_constant(types.intp, count.literal_value)
+
+
+@intrinsic
 def scalars(_: Any, vectors: Any) -> _Typed:
     """View a row as single floats."""
     pointer = types.CPointer(types.float32)
@@ -201,14 +212,17 @@ def store_totals(_: Any, vectors: Any, count: Any, floats: Any, start: Any) -> _
     """Set `floats[start + i] = sum(vectors[i])` for i < count; zeros follow, up to whole Lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def add_neighbours(first: Any, second: Any = _ZERO) -> Any:
-            evens, odds = (list(range(side, 2 * LANES, 2)) for side in (0, 1))
-            return builder.fadd(*(_shuffle(builder, first, second, p) for p in (evens, odds)))
+        def add_pairs(size: int, span: int, first: Any, second: Any = _ZERO) -> Any:
+            """Add neighbouring runs of `size` lanes. In each `span`, the first's sums come first."""
+            pairs = np.arange(2 * LANES).reshape(2, -1, span).swapaxes(0, 1).reshape(-1, 2, size)
+            sides = (pairs[:, side].ravel().tolist() for side in (0, 1))
+            return builder.fadd(*(_shuffle(builder, first, second, picks) for picks in sides))
 
         source, _, destination, offset = arguments
         sums = [builder.load(builder.gep(source, [_INT(i)])) for i in range(count.literal_value)]
-        for _ in range(LANES.bit_length() - 1):
-            sums = [add_neighbours(*sums[i : i + 2]) for i in range(0, len(sums), 2)]
+        for level in range(LANES.bit_length() - 1):
+            shape = (1, 4) if level < 2 else (4, LANES)  # shuffles within 128 bits are cheaper
+            sums = [add_pairs(*shape, *sums[i : i + 2]) for i in range(0, len(sums), 2)]
         place = builder.bitcast(builder.gep(destination, [offset]), _VECTOR.as_pointer())
         for i, totals in enumerate(sums):
             builder.store(totals, builder.gep(place, [_INT(i)]), align=4)
@@ -232,3 +246,17 @@ def prefetch(_: Any, items: Any, index: Any) -> _Typed:
         builder.call(function, [place, writing, nearest_cache, data])
 
     return types.void(items, types.intp), generate
+
+
+@inlined
+def fetch_row(rows: Rows, index: int) -> None:
+    """Start fetching a whole row."""
+    for k in range(0, width(rows), LINE // LANES):
+        prefetch(row(rows, index), k)
+
+
+@inlined
+def add_scaled(target: Row, weight: float, source: Row, like: Rows) -> None:
+    """Add `weight * source` to `target`. Both are as long as the rows of `like`."""
+    for k in range(width(like)):
+        target[k] += weight * source[k]

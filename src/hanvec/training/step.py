@@ -4,9 +4,10 @@
     error[i]  += sum over j of g[i, j] * u[j]
     u[j]      += sum over i of g[i, j] * x[i]
 
-Outputs come in groups that fit in registers. All are scored before any is updated.
+Each line is a matrix product, taken in tiles whose 12 sums, or 12 values of g, stay in registers.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from hanvec.training.simd import (
     LANES,
     LINE,
     Lanes,
+    Row,
     Rows,
     aligned_rows,
     if_less,
@@ -53,6 +55,14 @@ class Outputs(NamedTuple):
     upcoming: Ids  # the next step's rows, to be fetched meanwhile
 
 
+class _Tile(NamedTuple):
+    """One or two inputs against a group of outputs."""
+
+    slots: tuple[int, ...]  # the length is part of the type, so each gets unrolled code of its own
+    group: int  # its first output
+    pair: int  # its first pair
+
+
 def make_workspace(slots: int, dim: int, outputs: int) -> Workspace:
     """Make scratch space for steps of up to `slots` inputs and `outputs` outputs."""
     lines = slots * outputs // LINE + 2  # stores of whole Lanes run past the last pair
@@ -68,49 +78,86 @@ def make_workspace(slots: int, dim: int, outputs: int) -> Workspace:
 @inlined
 def step(work: Workspace, slots: Ids, outputs: Outputs, rate: np.float32) -> Lanes:
     """Train the vectors in `slots`. Return the loss, spread over the lanes."""
-    inputs = len(slots)
-    pairs = _label_pairs(work, inputs, outputs.labels)
-    for group in range(0, len(outputs.rows), GROUP):
-        for i in range(0, inputs - 1, 2):
-            _score_tile(work, slots, i, 2, outputs, group, group * inputs + i * GROUP)
-        if inputs % 2:
-            _score_tile(
-                work, slots, inputs - 1, 1, outputs, group, (group + GROUP) * inputs - GROUP
-            )
+    pairs = len(slots) * len(outputs.rows)
+    for lane in range(LANES):
+        scalars(row(work.labels, 0))[pairs + lane] = 0
+    _each_tile(_score, work, slots, outputs)
     loss = _differentiate(work, pairs, rate)
-    for group in range(0, len(outputs.rows), GROUP):
-        _update_group(work, slots, outputs, group)
+    _each_tile(_add_errors, work, slots, outputs)
+    _each_tile(_move_outputs, work, slots, outputs)
     return loss
 
 
 @inlined
-def _label_pairs(work: Workspace, inputs: int, labels: Floats) -> int:
-    by_pair, pairs = scalars(row(work.labels, 0)), inputs * len(labels)
-    for group in range(0, len(labels), GROUP):
-        for i in range(inputs):
-            for j in range(GROUP):
-                by_pair[group * inputs + i * GROUP + j] = labels[group + j]
-    for lane in range(LANES):
-        by_pair[pairs + lane] = 0
-    return pairs
+def _each_tile(visit: Callable[..., None], work: Workspace, slots: Ids, outputs: Outputs) -> None:
+    for group in range(0, len(outputs.rows), GROUP):
+        u, pair = registers(GROUP, row(outputs.table, 0)), group * len(slots)
+        for j in range(GROUP):
+            u[j] = row(outputs.table, outputs.rows[group + j])
+        for i in range(0, len(slots) - 1, 2):
+            visit(work, outputs, u, _Tile((slots[i], slots[i + 1]), group, pair + i * GROUP))
+        if len(slots) % 2:
+            last = len(slots) - 1
+            visit(work, outputs, u, _Tile((slots[last],), group, pair + last * GROUP))
 
 
 @inlined
-def _score_tile(
-    work: Workspace, slots: Ids, first: int, height: int, outputs: Outputs, group: int, pair: int
-) -> None:
-    """Score `height` inputs, one or two, against a group of outputs."""
-    x, u = registers(2, row(work.vectors, 0)), registers(GROUP, row(outputs.table, 0))
-    for i in range(height):
-        x[i] = row(work.vectors, slots[first + i])
-    for j in range(GROUP):
-        u[j] = row(outputs.table, outputs.rows[group + j])
-    sums = registers(TILE, splat(0))
-    for k in range(width(outputs.table)):
+def _score(work: Workspace, outputs: Outputs, u: Row, tile: _Tile) -> None:
+    """Set each pair's score to x . u, and note its label."""
+    labels = scalars(row(work.labels, 0))
+    x, sums = registers(2, splat(0)), registers(TILE, splat(0))
+    for i in range(len(tile.slots)):
         for j in range(GROUP):
-            for i in range(height):
-                sums[i * GROUP + j] += x[i][k] * u[j][k]
-    store_totals(sums, TILE, scalars(row(work.scores, 0)), pair)
+            labels[tile.pair + i * GROUP + j] = outputs.labels[tile.group + j]
+    for k in range(width(outputs.table)):
+        _load_lanes(x, work.vectors, tile, k)
+        for j in range(GROUP):
+            for i in range(len(tile.slots)):
+                sums[i * GROUP + j] += x[i] * u[j][k]
+    store_totals(sums, TILE, scalars(row(work.scores, 0)), tile.pair)
+
+
+@inlined
+def _add_errors(work: Workspace, outputs: Outputs, u: Row, tile: _Tile) -> None:
+    """error[i] += g[i, j] * u[j]."""
+    errors, g = registers(2, splat(0)), registers(TILE, splat(0))
+    _load_gradients(g, work, tile)
+    for k in range(width(outputs.table)):
+        _load_lanes(errors, work.errors, tile, k)
+        for j in range(GROUP):
+            for i in range(len(tile.slots)):
+                errors[i] += g[i * GROUP + j] * u[j][k]
+        for i in range(len(tile.slots)):
+            row(work.errors, tile.slots[i])[k] = errors[i]
+
+
+@inlined
+def _move_outputs(work: Workspace, outputs: Outputs, u: Row, tile: _Tile) -> None:
+    """u[j] += g[i, j] * x[i]. The next step's rows are fetched meanwhile: a burst would stall."""
+    x, g, upcoming = registers(2, splat(0)), registers(TILE, splat(0)), registers(GROUP, u[0])
+    _load_gradients(g, work, tile)
+    for j in range(GROUP):
+        upcoming[j] = row(outputs.table, outputs.upcoming[tile.group + j])
+    for k in range(width(outputs.table)):
+        _load_lanes(x, work.vectors, tile, k)
+        for j in range(GROUP):
+            prefetch(upcoming[j], k)
+            moved = u[j][k]
+            for i in range(len(tile.slots)):
+                moved += g[i * GROUP + j] * x[i]
+            u[j][k] = moved
+
+
+@inlined
+def _load_lanes(lanes: Row, rows: Rows, tile: _Tile, k: int) -> None:
+    for i in range(len(tile.slots)):
+        lanes[i] = row(rows, tile.slots[i])[k]
+
+
+@inlined
+def _load_gradients(g: Row, work: Workspace, tile: _Tile) -> None:
+    for pair in range(len(tile.slots) * GROUP):
+        g[pair] = splat(scalars(row(work.scores, 0))[tile.pair + pair])
 
 
 @inlined
@@ -128,29 +175,6 @@ def _differentiate(work: Workspace, pairs: int, rate: np.float32) -> Lanes:
         scores[k] = if_less(margin, SATURATION, rate * label * miss, 0)
         loss += sign * label * (_log1p_of_inverse(odds) + (size - margin) * 0.5)
     return loss
-
-
-@inlined
-def _update_group(work: Workspace, slots: Ids, outputs: Outputs, group: int) -> None:
-    g, table = scalars(row(work.scores, 0)), outputs.table
-    rows, upcoming = registers(GROUP, row(table, 0)), registers(GROUP, row(table, 0))
-    for j in range(GROUP):
-        rows[j] = row(table, outputs.rows[group + j])
-        upcoming[j] = row(table, outputs.upcoming[group + j])
-    for k in range(width(table)):
-        u, change = registers(GROUP, splat(0)), registers(GROUP, splat(0))
-        for j in range(GROUP):
-            u[j] = rows[j][k]
-            prefetch(upcoming[j], k)
-        for i in range(len(slots)):
-            slot, pair = slots[i], group * len(slots) + i * GROUP
-            x, error = row(work.vectors, slot)[k], row(work.errors, slot)[k]
-            for j in range(GROUP):
-                error += g[pair + j] * u[j]
-                change[j] += g[pair + j] * x
-            row(work.errors, slot)[k] = error
-        for j in range(GROUP):
-            rows[j][k] += change[j]  # read again, so that a repeated output adds up
 
 
 @inlined

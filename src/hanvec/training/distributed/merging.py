@@ -10,8 +10,7 @@ import numpy as np
 
 from hanvec.arrays import Counts, Floats
 from hanvec.training.jit import Caller, kernel
-from hanvec.training.rows import fetch_row
-from hanvec.training.simd import Rows, aligned_rows, row, splat, total, width
+from hanvec.training.simd import Rows, aligned_rows, fetch_row, row, splat, total, width
 from hanvec.training.team import Team
 
 # For inputs and outputs. Averaged, the outputs learn too slowly. At 2, a row that every process has
