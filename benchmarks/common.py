@@ -6,6 +6,7 @@ import platform
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ SETTINGS = {"dim": 200, "window": 5, "negative": 5, "sample": 1e-3, "min_count":
 THREADS = 2
 HANVEC = [sys.executable, "-m", "hanvec"]
 SLOW_BLAS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")  # they would handicap gensim
+HANDICAPS = (*SLOW_BLAS, "PYTHONDONTWRITEBYTECODE")  # and this an editable install
 RESULTS = Path(__file__).parent / "results"
 
 # corpus_file is gensim's fastest path, so text in other forms is written to a file first.
@@ -71,7 +73,7 @@ def gensim_command(
 
 def measure(command: list[Any], env: dict[str, str] | None = None) -> Cost:
     """Run a command to its end, watching its memory."""
-    environment = {name: value for name, value in os.environ.items() if name not in SLOW_BLAS}
+    environment = {name: value for name, value in os.environ.items() if name not in HANDICAPS}
     peak = private = 0
     started = time.perf_counter()
     process = psutil.Popen(
@@ -86,6 +88,15 @@ def measure(command: list[Any], env: dict[str, str] | None = None) -> Cost:
     if process.returncode:
         raise SystemExit(f"{command} failed")
     return Cost(round(time.perf_counter() - started, 2), peak // 10**6, private // 10**6)
+
+
+def head(path: Path, tokens: int) -> Iterator[list[str]]:
+    """Yield the words of a file's lines, until there are so many."""
+    with path.open(encoding="utf-8") as lines:
+        for words in map(str.split, lines):
+            yield words
+            if (tokens := tokens - len(words)) <= 0:
+                return
 
 
 def flags(options: dict[str, Any]) -> list[str]:

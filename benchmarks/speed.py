@@ -1,4 +1,4 @@
-"""Time `hanvec train` beside its peers: whole processes, from segmented text to a saved model."""
+"""Time `hanvec train` beside its peers: whole processes, from text to a saved model."""
 
 import argparse
 import statistics
@@ -7,22 +7,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from common import HANVEC, SETTINGS, THREADS, flags, measure, record, scores
+from common import HANVEC, SETTINGS, THREADS, flags, gensim_command, measure, record, scores
 from gensim.models import KeyedVectors
 
 import hanvec
 from hanvec.models import MODELS
 
-# corpus_file is gensim's fastest path. The rates are word2vec's.
-GENSIM = """
-from gensim.models import Word2Vec
-sg = int({objective!r} == "skipgram")
-Word2Vec(
-    corpus_file={corpus!r}, sg=sg, alpha=0.025 if sg else 0.05, workers={threads}, hs=int({hs}),
-    vector_size={dim}, window={window}, negative={negative}, sample={sample},
-    min_count={min_count}, epochs={epochs},
-).wv.save({output!r})
-"""
 # These two are spared the saving of their 2M buckets.
 NGRAM_PEERS = {
     "fasttext package": """
@@ -45,12 +35,11 @@ Options = dict[str, Any]
 # For each run of the peers: its options, and how each run of hanvec beside it differs. A run
 # that names no model takes none of them.
 CASES: dict[str, tuple[Options, list[Options]]] = {
-    "cbow": ({"objective": "cbow"}, [{"model": "cwe+p"}, {"model": "cwe+l"}]),
-    "skipgram": (
-        {"objective": "skipgram"},
-        [{"model": "cwe+p"}, {"model": "word", "objective": "glove"}],
-    ),
-    "default": ({"objective": "skipgram"}, [{}]),
+    "cbow": ({"objective": "cbow"}, [{"model": "cwe+p"}]),
+    "skipgram": ({"objective": "skipgram"}, [{"model": "cwe+p"}, {}]),
+    "clusters": ({"objective": "cbow"}, [{"model": "cwe+l"}]),
+    "glove": ({"objective": "skipgram"}, [{"model": "word", "objective": "glove"}]),
+    "raw": ({"objective": "skipgram"}, [{"model": "cwe+p"}]),
     "models": (
         {"objective": "skipgram"},
         [
@@ -85,12 +74,22 @@ def compare(case: str, arguments: argparse.Namespace, scratch: Path) -> None:
     corpus, epochs, score = arguments.corpus, arguments.epochs, arguments.score
     shared, variants = CASES[case]
     options = SETTINGS | {"epochs": epochs, "threads": THREADS, "hs": False} | shared
-    peers, warm = NGRAM_PEERS if "min_n" in shared else {"gensim": GENSIM}, scratch / "warm.txt"
-    peers = {name: script for name, script in peers.items() if name not in arguments.without}
-    paths = {"corpus": str(corpus), "output": str(scratch / "kv")}
-    commands = {
-        name: [sys.executable, "-c", it.format(**options, **paths)] for name, it in peers.items()
-    }
+    if case == "raw":
+        corpus = scratch / "raw.txt"
+        with (
+            arguments.corpus.open(encoding="utf-8") as lines,
+            corpus.open("w", encoding="utf-8") as file,
+        ):
+            file.writelines(line.replace(" ", "") for line in lines)
+    source = "raw" if case == "raw" else "file"
+    commands = {"gensim": gensim_command(corpus, scratch / "kv", options, source)}
+    if "min_n" in shared:
+        commands = {
+            name: [sys.executable, "-c", script.format(**options, corpus=str(corpus))]
+            for name, script in NGRAM_PEERS.items()
+            if name not in arguments.without
+        }
+    peers, warm = list(commands), scratch / "warm.txt"
     warm.write_text("人 人民\n" * 100, encoding="utf-8")
     for variant in variants:
         passes = epochs * (GLOVE_EPOCHS if variant.get("objective") == "glove" else 1)

@@ -8,19 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from common import HANVEC, SETTINGS, THREADS, flags, gensim_command, measure, record
+from common import HANVEC, SETTINGS, THREADS, flags, gensim_command, head, measure, record
 
 SLICE = 3_000_000
 Lines = Iterable[list[str]]
-
-
-def head(path: Path, tokens: int) -> Lines:
-    """Yield a file's lines until they have so many tokens."""
-    with path.open(encoding="utf-8") as lines:
-        for words in map(str.split, lines):
-            yield words
-            if (tokens := tokens - len(words)) <= 0:
-                return
 
 
 def spaced(lines: Lines) -> Iterable[str]:
@@ -57,7 +48,7 @@ class Case(NamedTuple):
     options: dict[str, Any] | None = None
     tokens: int = SLICE
     write: Callable[[Lines], Iterable[str]] = spaced
-    source: str = "file"  # see `gensim_command`
+    source: str = "file"  # for gensim, whose `corpus_file` skips most of a giant line
     env: dict[str, str] | None = None
 
 
@@ -69,7 +60,7 @@ CASES = {
     "tagged": Case(write=tagged, source="tagged"),
     "english": Case(),
     "short-lines": Case(write=short),
-    "giant-line": Case(write=giant),
+    "giant-line": Case(write=giant, source="iterator"),
     "iterator": Case(source="iterator"),
     **{
         f"{name}-{value}": Case({name: value})
@@ -96,7 +87,7 @@ def compare(name: str, objective: str, corpus: Path, scratch: Path) -> None:
     options |= case.options or {}
     ours = options | {"model": "cwe+p", "overwrite": True, "quiet": True}
     text = repr(str(corpus))
-    if case.source == "iterator":
+    if name == "iterator":
         text = f"(line.split() for line in open({text}, encoding='utf-8'))"
     train = [*HANVEC, "train", "-o", output, *flags(ours)]
     call = f"import hanvec; hanvec.train({text}, {str(output)!r}, **{ours})"
@@ -105,7 +96,7 @@ def compare(name: str, objective: str, corpus: Path, scratch: Path) -> None:
         "gensim": gensim_command(corpus, scratch / "kv", options, case.source),
         "python": [sys.executable, "-c", call],
     }
-    if case.source == "iterator":
+    if name == "iterator":
         del commands["command"]
     warm.write_text("人 人民\n" * 100, encoding="utf-8")
     measure([*train, warm], case.env)
@@ -114,13 +105,16 @@ def compare(name: str, objective: str, corpus: Path, scratch: Path) -> None:
         with tempfile.TemporaryDirectory() as empty:
             env = {"NUMBA_CACHE_DIR": empty} if name == "cold-start" else case.env
             seconds[system] = measure(command, env).seconds
-    ratio = seconds["gensim"] / max(seconds["python"], seconds.get("command", 0))
-    facts = {"case": name, "objective": objective}
-    record("variations", facts | seconds | {"times_gensim": round(ratio, 1)})
+    ratios = {
+        f"{it}_ratio": round(seconds["gensim"] / seconds[it], 1)
+        for it in commands
+        if it != "gensim"
+    }
+    record("variations", {"case": name, "objective": objective} | seconds | ratios)
 
 
 def main() -> None:
-    """Run the chosen cases. A ratio is that of the slower of hanvec's two ways."""
+    """Run the chosen cases."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chinese", type=Path, help="segmented UTF-8 text of 30M tokens")
     parser.add_argument("english", type=Path)

@@ -27,7 +27,8 @@ class Case:
         )
         self.table, keys = build_table(MODELS[model], WORDS, np.zeros(len(WORDS), bool), count)
         inputs = Inputs(self.table, len(keys), {})
-        self.rows = initial_weights(inputs, 0, settings, DIM).inputs
+        self.weights = initial_weights(inputs, 0, settings, DIM)
+        self.rows = self.weights.inputs
         made = clusters.make_clusters(inputs, settings, growing=model == "cwe+n")
         self.clusters, self.plan = made._replace(waiting=WAITING), empty_plan(len(ids), 6)
         sampler, paths = make_sampler(np.ones(len(WORDS), np.int64), 0), no_paths(len(WORDS))
@@ -37,7 +38,9 @@ class Case:
         self.context = clusters.make_context(window, DIM)
 
     def choose(self):
-        clusters.choose_prototypes(self.plan, self.clusters, self.rows, self.context, self.choices)
+        clusters.choose_prototypes(
+            self.plan, self.clusters, self.weights, self.context, self.choices
+        )
         return self.choices.entries["row"].tolist()
 
 

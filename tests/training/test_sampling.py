@@ -11,7 +11,7 @@ from scipy.stats import chisquare
 from hanvec.corpus import BREAK
 from hanvec.settings import Settled
 from hanvec.training.huffman import huffman_paths, no_paths
-from hanvec.training.sampling import draw_plan, empty_plan, make_sampler, most_outputs
+from hanvec.training.sampling import LAG, draw_plan, empty_plan, make_sampler, most_outputs
 from hanvec.training.schedule import Schedule
 
 COUNTS = 1_000_000 // np.arange(1, 301) ** 2 + 1
@@ -60,7 +60,14 @@ def test_noise_follows_count_to_the_three_quarters(negative):
     drawn = np.bincount(plan.outputs[:, 1:].ravel(), -plan.labels[:, 1:].ravel(), len(COUNTS))
     assert drawn[centre] == 0, "a draw of the true word is skipped"
     drawn[centre] = steps * negative - drawn.sum()
+    drawn /= negative  # a draw serves that many steps
     assert chisquare(drawn, COUNTS**0.75 / (COUNTS**0.75).sum() * drawn.sum()).pvalue > 0.001
+
+
+def test_a_noise_word_is_passed_on_to_steps_with_other_windows():
+    plan = draw([0] * 500)
+    assert (plan.outputs[LAG:, 2:] == plan.outputs[:-LAG, 1:-1]).all()
+    assert (plan.spans[LAG:, 0] >= plan.spans[:-LAG, 1]).all()
 
 
 @pytest.mark.parametrize("word", [0, 3, 10, 200])

@@ -1,5 +1,6 @@
 """The command line: arguments in, one library call, output."""
 
+import gc
 import io
 import os
 import sys
@@ -28,6 +29,7 @@ def main() -> None:
 
         app()
         sys.stdout.flush()
+        gc.freeze()  # or the exit would search every library's objects for garbage, several times
     except HanvecError as error:
         _fail(str(error), 2 if isinstance(error, OptionError) else 1)
     except MemoryError:

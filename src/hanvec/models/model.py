@@ -23,6 +23,8 @@ class Unit(NamedTuple):
 
 def shared_units(keys: list[str], share: float) -> list[Unit]:
     """Divide a share of a word's vector among some keys, which may repeat."""
+    if len(set(keys)) == len(keys):  # the usual case, in a third of the time
+        return [Unit(key, share / len(keys)) for key in keys]
     return [
         Unit(key, share * n / len(keys), min(n, MOST_STEPS)) for key, n in Counter(keys).items()
     ]

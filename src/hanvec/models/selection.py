@@ -10,6 +10,8 @@ from hanvec.models.model import Model
 from hanvec.text.kinds import is_name_tag
 from hanvec.text.wordlists import WordRules
 
+_WORDS_AT_ONCE = 10_000
+
 
 class Selection(NamedTuple):
     """The words to train whole, the names, and how many words each source gave."""
@@ -26,6 +28,7 @@ def select_whole_words(
 ) -> Selection:
     """Mark the listed words and the names, among the words that the model would compose."""
     listed, by_corpus, by_segmenter = sources = np.zeros((3, len(vocabulary.words)), bool)
+    untagged = []
     for index, word in enumerate(vocabulary.words):
         if not model.composes(word):
             continue
@@ -36,7 +39,11 @@ def select_whole_words(
         elif vocabulary.tagged[index]:
             by_corpus[index] = vocabulary.names[index]
         else:
-            by_segmenter[index] = all(map(is_name_tag, rules.tokenizer.segmenter.tags(word)))
+            untagged.append(index)
+    for start in range(0, len(untagged), _WORDS_AT_ONCE):
+        batch = untagged[start : start + _WORDS_AT_ONCE]
+        tags = rules.tokenizer.segmenter.tags([vocabulary.words[index] for index in batch])
+        by_segmenter[batch] = [all(map(is_name_tag, each)) for each in tags]
     names = by_corpus | by_segmenter
     whole = listed | (names & (model.names == "whole"))
     return Selection(whole, names, *sources.sum(axis=1).tolist())

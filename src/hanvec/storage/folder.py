@@ -14,6 +14,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -30,6 +31,7 @@ from hanvec.storage.atomic import (
     STAGING_PREFIX,
     check_writable,
     commit,
+    flush,
     staging,
     write_file,
     writing,
@@ -158,10 +160,9 @@ def write_folder(
             check_destination(folder, files, kind, overwrite=overwrite)
             facts = facts | ({"files": files} if files else {})
             write_tensors(stage / "arrays", arrays, dtypes)
-            with (stage / "arrays").open("rb") as file:
-                name = f"arrays-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}.safetensors"
+            name, sums = _flush_and_sum(stage / "arrays")
             manifest = {"format": "hanvec", "format_version": FORMAT_VERSION, "arrays": name}
-            manifest |= facts | {"blocks": block_sums(map_bytes(stage / "arrays")).tobytes().hex()}
+            manifest |= facts | {"blocks": sums}
             manifest["checksum"] = manifest_checksum(manifest)
             text = json.dumps(manifest, ensure_ascii=False, indent=1)
             (stage / MANIFEST).write_bytes(f"{text}\n".encode())
@@ -179,6 +180,16 @@ def write_folder(
                     path.unlink()
         _renew_card(folder / CARD, f"{card}\n".encode())
     return name
+
+
+def _flush_and_sum(path: Path) -> tuple[str, str]:
+    """Return the name and the blocks' checksums of an arrays file, while it goes to the disk."""
+    with ThreadPoolExecutor(1) as pool, path.open("rb") as file:
+        flushed = pool.submit(flush, path)
+        name = f"arrays-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}.safetensors"
+        sums = block_sums(map_bytes(path)).tobytes().hex()
+    flushed.result()
+    return name, sums
 
 
 def _listed_files(folder: Path) -> dict[str, int]:

@@ -66,12 +66,16 @@ class Segmenter:
             word for i, piece in pieces for word in ([piece] if i % 2 else self._jieba.cut(piece))
         ]
 
-    def tags(self, word: str) -> list[str]:
-        """Guess the part of speech of a word, or of each piece that jieba sees in it."""
-        word = simplify(word)
-        return (
-            [self._tags[word]] if word in self._tags else [tag for _, tag in self._jieba.tag(word)]
-        )
+    def tags(self, words: list[str]) -> list[list[str]]:
+        """Guess the part of speech of each Han word, or of each piece that jieba sees in it."""
+        text, found = simplify("\n".join(words)), [list[str]()]
+        for piece, tag in self._jieba.tag(text):
+            if piece == "\n":
+                found.append([])
+            else:
+                found[-1].append(tag)
+        pairs = zip(text.split("\n"), found, strict=True)
+        return [[self._tags[word]] if word in self._tags else tags for word, tags in pairs]
 
 
 def _twin_character(character: str) -> str:

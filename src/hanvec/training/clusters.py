@@ -18,12 +18,13 @@ from hanvec.settings import Settled
 from hanvec.storage.tensors import Arrays
 from hanvec.training.jit import inlined, kernel
 from hanvec.training.ring import count_slots, slot_of, spare_slot
-from hanvec.training.rows import Inputs, compose, fetch_ahead
+from hanvec.training.rows import Inputs, Weights, compose, fetch_ahead
 from hanvec.training.sampling import Plan, random_bits
 from hanvec.training.simd import (
     LANES,
     Row,
     Rows,
+    add_scaled,
     aligned_rows,
     fetch_row,
     row,
@@ -96,10 +97,10 @@ def empty_choices(table: RowTable, words: Ids) -> RowTable:
 
 @kernel
 def choose_prototypes(
-    plan: Plan, clusters: Clusters, rows: Rows, context: Rows, choices: RowTable
+    plan: Plan, clusters: Clusters, weights: Weights, context: Rows, choices: RowTable
 ) -> None:
     """Fill `choices` with the entries of each position of a plan."""
-    length, table = len(choices.starts) - 1, clusters.most_chosen
+    length, table, rows = len(choices.starts) - 1, clusters.most_chosen, weights.inputs
     v, first, stop = row(context, spare_slot(context)), 0, 0  # v sums the positions first to stop
     for at in range(length):
         if plan.sentences[at] == at:
@@ -107,21 +108,15 @@ def choose_prototypes(
             for k in range(width(rows)):
                 v[k] = splat(0)
         elif first < at - clusters.window:
-            _add(v, -1.0, row(context, slot_of(context, first)), rows)
+            add_scaled(v, -1.0, row(context, slot_of(context, first)), rows)
             first += 1
         while stop < min(at + clusters.window + 1, length) and plan.sentences[stop] <= at:
-            fetch_ahead(plan.words[:length], stop, table, rows)
-            compose(row(context, slot_of(context, stop)), plan.words[stop], table, rows)
-            _add(v, 1.0, row(context, slot_of(context, stop)), rows)
+            fetch_ahead(plan.words[:length], stop, table, weights)
+            compose(row(context, slot_of(context, stop)), plan.words[stop], table, weights)
+            add_scaled(v, 1.0, row(context, slot_of(context, stop)), rows)
             _fetch_prototypes(plan.words[stop], clusters, rows)
             stop += 1
         _choose_for_position(plan, at, v, clusters, rows, choices)
-
-
-@inlined
-def _add(v: Row, sign: float, x: Row, rows: Rows) -> None:
-    for k in range(width(rows)):
-        v[k] += sign * x[k]
 
 
 @inlined

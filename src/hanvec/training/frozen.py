@@ -11,20 +11,20 @@ import numpy as np
 
 from hanvec.arrays import Counts, Floats, Ids
 from hanvec.models.table import FROZEN, SHARED, RowTable
+from hanvec.settings import Settled
 from hanvec.storage.tensors import Arrays
-from hanvec.training.rows import Frozen, Inputs, Network, Weights
+from hanvec.training.rows import Frozen, Inputs, Network, Weights, count_input_rows
 from hanvec.training.schedule import Chunk, Schedule
 
 
 class FrozenRows:
     """A run's frozen rows, and the table that reads them."""
 
-    def __init__(self, inputs: Inputs, frozen: Frozen, weights: Weights, dim: int) -> None:
+    def __init__(self, inputs: Inputs, frozen: Frozen, weights: Weights, settings: Settled) -> None:
         self.table = _with_frozen(inputs.table, inputs.units, replace=frozen.replaces)
         self._first = len(self.table.starts) - 1 + inputs.units
-        self._rows, self._sums = np.split(
-            weights.inputs["floats"][self._first :, :dim], [inputs.units]
-        )
+        floats = weights.inputs["floats"][self._first : count_input_rows(inputs, settings)]
+        self._rows, self._sums = np.split(floats[:, : settings.dim], [inputs.units])
         self.network, self._steps = None, frozen.steps
         if isinstance(frozen.source, np.ndarray):
             self._rows[:] = frozen.source

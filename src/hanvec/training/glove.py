@@ -147,7 +147,7 @@ def train_cells(
             later = _fetch_ahead(cells, pieces, piece, place, table, weights, adagrad)
             target = math.log(cell.count)
             weight = min(1.0, math.exp(WEIGHT_EXPONENT * (target - math.log(x_max))))
-            compose(x, cell.word, table, weights.inputs)
+            compose(x, cell.word, table, weights)
             miss = _predict(x, cell, weights, adagrad) - target
             _update(x, cell, later, weight * miss, table, weights, adagrad, np.float32(rate))
             loss += 0.5 * weight * miss**2

@@ -1,37 +1,93 @@
-"""A thread's own copy of the rows that nearly every step writes: the top of the tree.
+"""Each thread's own copy of the rows that are written most, for the length of a chunk.
 
-Shared, they would pass from core to core at each step, and two threads could be slower than one.
-Each thread corrects the same errors, so their changes are averaged: the sum would overshoot.
+Shared, those rows would pass from core to core at every step. A copy's change d goes back less the
+part of it that other threads, whose changes sum to D, have made meanwhile:
+
+    row += d - D * clip(d . D / D . D, 0, 1)
+
+So changes at right angles add up, and an error that several threads corrected is corrected once.
 """
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
-from hanvec.arrays import Floats
-from hanvec.training.huffman import Paths
+from hanvec.arrays import TINY, Counts, Ids
+from hanvec.models.table import RowTable
+from hanvec.training.jit import Caller, kernel
 from hanvec.training.schedule import Schedule
+from hanvec.training.simd import Rows, fetch_row, row, splat, total, width
 
-USES_IN_CHUNK = 64  # what makes a node hot
-USES_BY_THREAD = 10_000  # in a run: an averaged node learns only as much as one thread teaches it
-
-
-def count_hot_nodes(paths: Paths, steps: np.ndarray, schedule: Schedule) -> int:
-    """Count the hot nodes, given each word's steps in an epoch. They are the tree's first rows."""
-    threads = schedule.settings.thread_count
-    uses = paths.uses(steps)
-    is_hot = uses * schedule.chunk_length / schedule.length >= USES_IN_CHUNK
-    is_hot &= uses * schedule.epochs / threads >= USES_BY_THREAD
-    return int(is_hot.sum()) if threads > 1 else 0
+USES_IN_CHUNK = 16  # what makes a row worth copying
+USES_BY_THREAD = 20_000  # in a run: a copied row may learn only what one thread teaches it
+# With more, copies of words' rows go so stale that analogies suffer. Only the tree's are made.
+MOST_THREADS_FOR_WORDS = 4
+_AHEAD = 2  # rows between fetching one and using it
 
 
-@contextmanager
-def borrowed(shared: Floats, own: Floats, threads: int) -> Iterator[None]:
-    """Copy rows for a chunk, and then give back this thread's share of their change."""
-    before = shared.copy()
-    own[:] = before
-    yield
-    own -= before
-    own /= threads
-    shared += own
+class HotRows:
+    """The most used rows of a matrix. From `first` on, it has room for each thread's copies."""
+
+    def __init__(self, uses: np.ndarray, first: int, schedule: Schedule) -> None:
+        """Choose the rows by their `uses` for each token of the corpus."""
+        threads = schedule.settings.thread_count
+        by_thread = uses * (schedule.epochs * schedule.length / threads)
+        is_hot = (uses * schedule.chunk_length >= USES_IN_CHUNK) & (by_thread >= USES_BY_THREAD)
+        self._chosen = np.flatnonzero(is_hot & (threads > 1))
+        self.first, self.room = first, 2 * threads * len(self._chosen)
+        self._lock = threading.Lock()
+
+    def shift(self, thread: int) -> int:
+        """Return the distance from the first thread's copies to another's."""
+        return 2 * thread * len(self._chosen)
+
+    def places(self, thread: int) -> Ids:
+        """Return where a thread trains each row."""
+        places = np.arange(self.first, dtype=np.int32)
+        places[self._chosen] = self.first + self.shift(thread) + np.arange(len(self._chosen))
+        return places
+
+    def redirect(self, table: RowTable) -> RowTable:
+        """Point a table at the first thread's copies."""
+        if not self.room:
+            return table
+        entries = table.entries.copy()
+        entries["row"] = self.places(0)[entries["row"]]
+        return table._replace(entries=entries)
+
+    @contextmanager
+    def borrowed(self, rows: Rows, thread: int, call: Caller) -> Iterator[None]:
+        """Fill a thread's copies, and afterwards give their changes back."""
+        if not self.room:
+            yield
+            return
+        start, count = self.first + self.shift(thread), len(self._chosen)
+        copies, before = rows[start:][:count], rows[start + count :][:count]
+        call(_borrow, rows, self._chosen, copies, before)
+        yield
+        with self._lock:
+            call(_give_back, rows, self._chosen, copies, before)
+
+
+@kernel
+def _borrow(rows: Rows, chosen: Counts, copies: Rows, before: Rows) -> None:
+    for i in range(len(chosen)):
+        fetch_row(rows, chosen[min(i + _AHEAD, len(chosen) - 1)])
+        for k in range(width(rows)):
+            row(copies, i)[k] = row(before, i)[k] = row(rows, chosen[i])[k]
+
+
+@kernel
+def _give_back(rows: Rows, chosen: Counts, copies: Rows, before: Rows) -> None:
+    for i in range(len(chosen)):
+        fetch_row(rows, chosen[min(i + _AHEAD, len(chosen) - 1)])
+        shared, own, start = row(rows, chosen[i]), row(copies, i), row(before, i)
+        product, square = splat(0), splat(0)
+        for k in range(width(rows)):
+            product += (own[k] - start[k]) * (shared[k] - start[k])
+            square += (shared[k] - start[k]) * (shared[k] - start[k])
+        overlap = min(max(total(product) / (total(square) + TINY), 0), 1)
+        for k in range(width(rows)):
+            shared[k] += own[k] - start[k] - overlap * (shared[k] - start[k])

@@ -12,8 +12,6 @@ class Paths(NamedTuple):
 
     starts: Counts
     turns: Ids  # twice a node's output row, plus the bit of the branch taken
-    hot_end: int = 0  # the nodes before this row are trained in a copy,
-    hot_shift: int = 0  # which is this many rows further on
 
     def uses(self, steps: np.ndarray, rows: int = 0) -> np.ndarray:
         """Count each output row's uses as a node, given each word's steps."""

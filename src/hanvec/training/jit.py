@@ -55,6 +55,11 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             caching.InTreeCacheLocator,
         )
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Load without importing all that compiling needs, which takes longer than a small run."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
 
 class _OnCompile(event.Listener):  # type: ignore[misc]
     def __init__(self, announce: Callable[[], None]) -> None:

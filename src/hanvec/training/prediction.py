@@ -15,13 +15,13 @@ from hanvec.training import clusters
 from hanvec.training.driver import Driver
 from hanvec.training.fitted import Fitted
 from hanvec.training.frozen import FrozenRows
-from hanvec.training.hot import borrowed, count_hot_nodes
+from hanvec.training.hot import MOST_THREADS_FOR_WORDS, HotRows
 from hanvec.training.huffman import huffman_paths, no_paths
 from hanvec.training.jit import Caller, compiler
 from hanvec.training.levels import Level, count_rows, train_levels
 from hanvec.training.losses import Tally
 from hanvec.training.ring import make_ring
-from hanvec.training.rows import Inputs, initial_weights, input_uses, unpadded
+from hanvec.training.rows import Inputs, count_input_rows, initial_weights, input_uses, unpadded
 from hanvec.training.run import Run, Worker, one_by_one
 from hanvec.training.sampling import (
     draw_plan,
@@ -29,6 +29,7 @@ from hanvec.training.sampling import (
     expected_steps,
     make_sampler,
     most_outputs,
+    noise_shares,
 )
 from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
 from hanvec.training.window import make_window, train_plan
@@ -41,7 +42,7 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Settled, driver: Driver) -> Fi
     run = _Run(corpus, inputs, settings)
     _Worker(run, 0, compiler(driver.reporter))(EMPTY_CHUNK)
     losses = driver.train(run)
-    all_outputs = unpadded(run.weights.outputs[: run.first_copy], settings.dim)
+    all_outputs = unpadded(run.weights.outputs[: run.outputs], settings.dim)
     outputs, nodes = np.split(all_outputs, [run.first_node])
     return Fitted(
         run.clusters.most_chosen if run.clusters else inputs.table,
@@ -76,24 +77,48 @@ class _Run(Run):
         if inputs.frozen and inputs.frozen.steps:
             self.schedule = self.schedule.for_blocks(inputs.frozen.steps)
         self.total = self.schedule.epochs * int(counts.sum())
-        self.hot_nodes = count_hot_nodes(self.paths, steps, self.schedule)
-        self.first_copy = self.first_node + (len(counts) - 1) * settings.hs
-        outputs = self.first_copy + settings.thread_count * self.hot_nodes
-        self.weights = initial_weights(inputs, outputs, settings, START_LIMIT)
+        self.outputs = self.first_node + (len(counts) - 1) * settings.hs
+        self._uses = self._count_uses(inputs, steps / len(self.ids))
+        first_copy = count_input_rows(inputs, settings)
+        self.hot_inputs, self.hot_outputs = self._choose_hot_rows(first_copy)
+        outputs, spare = self.outputs + self.hot_outputs.room, self.hot_inputs.room
+        self.weights = initial_weights(inputs, outputs, settings, START_LIMIT, spare)
         self.clusters = None
         if kind := model.clusters:
             self.clusters = clusters.make_clusters(inputs, settings, growing=kind == "growing")
-        self.levels = [(it, count_rows(it, len(self.weights.inputs))) for it in inputs.levels]
+        self.levels = [
+            (self.hot_inputs.redirect(it), count_rows(it, first_copy)) for it in inputs.levels
+        ]
         self.frozen: FrozenRows | None = None
         if inputs.frozen:
-            self.frozen = FrozenRows(inputs, inputs.frozen, self.weights, settings.dim)
+            self.frozen = FrozenRows(inputs, inputs.frozen, self.weights, settings)
             self.table = self.frozen.table
+        self.table = self.hot_inputs.redirect(self.table)
+
+    def _count_uses(self, inputs: Inputs, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Count each input's and each output's uses, given each word's steps."""
+        outputs = self.paths.uses(steps, self.outputs)
+        if negative := self.settings.negative:
+            outputs[: len(steps)] = steps + negative * steps.sum() * noise_shares(
+                self._counts, MODELS[self.settings.model].noise_exponent
+            )
+        return input_uses(joined(inputs.levels) if inputs.levels else inputs.table, steps), outputs
+
+    def _choose_hot_rows(self, first_input: int) -> tuple[HotRows, HotRows]:
+        inputs, outputs = (uses.copy() for uses in self._uses)
+        if self.settings.thread_count > MOST_THREADS_FOR_WORDS:
+            inputs[:] = outputs[: self.first_node] = 0
+        if MODELS[self.settings.model].clusters:  # their rows are chosen anew for each chunk
+            inputs[:] = 0
+        return HotRows(inputs, first_input, self.schedule), HotRows(
+            outputs, self.outputs, self.schedule
+        )
 
     def workers(self) -> list[Worker]:
         return [one_by_one(_Worker(self, it)) for it in range(self.settings.thread_count)]
 
     def state(self) -> Arrays:
-        state = self.weights.state(self.learned, self.first_copy, self.settings.dim)
+        state = self.weights.state(self.learned, self.outputs, self.settings.dim)
         for part in (self.clusters, self.frozen):
             state |= part.state() if part else {}
         return state
@@ -109,15 +134,10 @@ class _Run(Run):
         return super().blocks(done)
 
     def shared_rows(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        steps = expected_steps(self._counts, self.sampler) / len(self.ids)
-        table = joined([it for it, _ in self.levels]) if self.levels else self.table
-        outputs = self.paths.uses(steps, self.first_copy)
-        if negative := self.settings.negative:
-            noise = self._counts ** MODELS[self.settings.model].noise_exponent
-            outputs[: len(steps)] = steps + negative * steps.sum() * noise / noise.sum()
+        inputs, outputs = self._uses
         return [
-            (self.weights.inputs[: self.learned], input_uses(table, steps)[: self.learned]),
-            (self.weights.outputs[: self.first_copy], outputs),
+            (self.weights.inputs[: self.learned], np.pad(inputs, (0, self.learned - len(inputs)))),
+            (self.weights.outputs[: self.outputs], outputs),
         ]
 
 
@@ -131,25 +151,33 @@ class _Worker:
         self._ring = new_ring()
         self._levels = tuple(Level(*level, new_ring()) for level in run.levels)
         shift = run.frozen.shift(thread) if run.frozen else 0
-        self._weights = run.weights._replace(frozen_shift=shift)
+        self._weights = run.weights._replace(
+            frozen_shift=shift,
+            first_copy=run.hot_inputs.first,
+            copy_shift=run.hot_inputs.shift(thread),
+        )
         self._context = clusters.make_context(settings.window, settings.dim)
-        first, copy = run.first_node, run.first_copy + thread * run.hot_nodes
-        self._paths = run.paths._replace(hot_end=first + run.hot_nodes, hot_shift=copy - first)
-        self._hot = [run.weights.outputs["floats"][at:][: run.hot_nodes] for at in (first, copy)]
+        self._thread, self._places = thread, run.hot_outputs.places(thread)
 
     def __call__(self, chunk: Chunk) -> Tally:
         run, call, plan, table = self._run, self._call, self._plan, self._run.table
         text = run.ids, chunk.start, chunk.stop, run.schedule.margin
-        rules = run.sampler, run.settings.window, run.settings.negative, self._paths
+        rules = run.sampler, run.settings.window, run.settings.negative, run.paths
         length = call(draw_plan, *text, *rules, chunk.key, plan)
         if run.clusters:
             table = clusters.empty_choices(table, plan.words[:length])
             is_early = chunk.rates[0] > (1 - clusters.RESTARTING) * run.settings.lr
-            state = run.clusters._replace(restarting=is_early), run.weights.inputs, self._context
+            state = run.clusters._replace(restarting=is_early), run.weights, self._context
             call(clusters.choose_prototypes, plan, *state, table)
             plan = plan._replace(words=np.arange(length, dtype=np.int32))
         train, inputs = (train_levels, self._levels) if self._levels else (train_plan, table)
-        with borrowed(self._hot[0], self._hot[1], run.settings.thread_count):
+        if run.hot_outputs.room:
+            outputs = plan.outputs[: plan.starts[length]]
+            self._places.take(outputs, out=outputs, mode="clip")
+        with (
+            run.hot_inputs.borrowed(run.weights.inputs, self._thread, call),
+            run.hot_outputs.borrowed(run.weights.outputs, self._thread, call),
+        ):
             loss, predictions = call(
                 train, plan, length, inputs, self._weights, self._ring, run.window, chunk.rates
             )

@@ -6,7 +6,7 @@ back to its rows when it leaves. So characters cost time for each token, not for
 
 from hanvec.models.table import FROZEN, RowTable
 from hanvec.training.jit import inlined
-from hanvec.training.rows import Weights, compose, fetch_later_row
+from hanvec.training.rows import Weights, compose, fetch_later_row, place_of
 from hanvec.training.simd import Row, Rows, add_scaled, registers, row, splat, strip, width
 from hanvec.training.step import Workspace, make_workspace
 
@@ -34,10 +34,10 @@ def slot_of(slots: Rows, position: int) -> int:
 
 
 @inlined
-def enter(ring: Workspace, slot: int, word: int, table: RowTable, rows: Rows) -> None:
+def enter(ring: Workspace, slot: int, word: int, table: RowTable, weights: Weights) -> None:
     """Compose a word into a slot, and clear the slot's error."""
-    compose(row(ring.vectors, slot), word, table, rows)
-    for k in range(width(rows)):
+    compose(row(ring.vectors, slot), word, table, weights)
+    for k in range(width(ring.errors)):
         row(ring.errors, slot)[k] = splat(0)
 
 
@@ -48,9 +48,9 @@ def leave(ring: Workspace, slot: int, word: int, table: RowTable, weights: Weigh
     error = row(ring.errors, slot)
     stop = table.starts[word + 1]
     for index in range(table.starts[word], stop):
-        fetch_later_row(rows, table, index, stop)
+        fetch_later_row(weights, table, index, stop)
         entry = table.entries[index]
-        target = row(rows, entry.row + (entry.part == FROZEN) * weights.frozen_shift)
+        target = row(rows, place_of(entry, weights) + (entry.part == FROZEN) * weights.frozen_shift)
         weight = entry.step
         if weights.is_masked:
             for k in range(width(rows)):

@@ -1,7 +1,7 @@
 """The rows that are learned: how they start, how a word is read from them, and how they end."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -35,6 +35,8 @@ class Weights(NamedTuple):
     masks: Rows  # for each part of a word: 1 in the columns that its rows may fill
     is_masked: bool = True  # if not, the masks change nothing and are skipped
     frozen_shift: int = 0  # from a frozen row to the row where this thread sums its updates
+    first_copy: int = 2**31  # entries from this row on are of hot rows' copies,
+    copy_shift: int = 0  # and this thread's are so many rows further on
 
     def state(self, inputs: int, outputs: int, dim: int) -> Arrays:
         """Return views of the first rows, without their padding."""
@@ -94,14 +96,22 @@ def fill_at_random(rows: Rows, dim: int, limit: float, random: np.random.Generat
         block[:] = (2 * random.random(block.shape, np.float32) - 1) * limit / dim
 
 
-def initial_weights(inputs: Inputs, outputs: int, settings: Settled, limit: float) -> Weights:
+def count_input_rows(inputs: Inputs, settings: Settled) -> int:
+    """Count the words' rows, the units', any frozen rows, and each thread's sums for those."""
+    frozen = bool(inputs.frozen) * (1 + settings.thread_count) * inputs.units
+    return len(inputs.table.starts) - 1 + inputs.units + frozen
+
+
+def initial_weights(
+    inputs: Inputs, outputs: int, settings: Settled, limit: float, spare: int = 0
+) -> Weights:
     """Start the inputs at random, within ±limit/dim, and the outputs at zero.
 
-    Any frozen rows follow the units', and each thread's sums for them follow those.
+    The inputs end with some `spare` rows.
     """
     dim, first, words = settings.dim, settings.first_unit_column, len(inputs.table.starts) - 1
-    learned, extra = words + inputs.units, (1 + settings.thread_count) * inputs.units
-    rows, masks = aligned_rows(learned + extra * bool(inputs.frozen), dim), part_masks(dim, first)
+    learned, masks = words + inputs.units, part_masks(dim, first)
+    rows = aligned_rows(count_input_rows(inputs, settings) + spare, dim)
     fill_at_random(rows[:learned], dim, limit, np.random.default_rng([settings.seed, 0]))
     own, shared = np.split(rows["floats"][:learned], [words])
     own *= masks["floats"][OWN]
@@ -130,16 +140,22 @@ def unpadded(rows: Rows, dim: int) -> Floats:
 
 
 @inlined
-def compose(target: Row, word: int, table: RowTable, rows: Rows) -> None:
+def place_of(entry: Any, weights: Weights) -> int:
+    """Return the row that this thread reads for an entry."""
+    return int(entry.row + (entry.row >= weights.first_copy) * weights.copy_shift)
+
+
+@inlined
+def compose(target: Row, word: int, table: RowTable, weights: Weights) -> None:
     """Set `target` to a word's vector."""
-    stop = table.starts[word + 1]
+    rows, stop = weights.inputs, table.starts[word + 1]
     for done in range(0, width(rows), strip(rows)):
         first = min(done, width(rows) - strip(rows))  # the last strip may overlap
         sums = registers(strip(rows), splat(0))
         for index in range(table.starts[word], stop):
-            fetch_later_row(rows, table, index, stop)
+            fetch_later_row(weights, table, index, stop)
             entry = table.entries[index]
-            source, weight = row(rows, entry.row), entry.read
+            source, weight = row(rows, place_of(entry, weights)), entry.read
             for k in range(strip(rows)):
                 sums[k] += weight * source[first + k]
         for k in range(strip(rows)):
@@ -147,14 +163,14 @@ def compose(target: Row, word: int, table: RowTable, rows: Rows) -> None:
 
 
 @inlined
-def fetch_later_row(rows: Rows, table: RowTable, index: int, stop: int) -> None:
+def fetch_later_row(weights: Weights, table: RowTable, index: int, stop: int) -> None:
     """In a walk over a word's entries, start fetching a row that lies ahead."""
     if index + _AHEAD < stop:
-        fetch_row(rows, table.entries[index + _AHEAD].row)
+        fetch_row(weights.inputs, place_of(table.entries[index + _AHEAD], weights))
 
 
 @inlined
-def fetch_ahead(words: Ids, entering: int, table: RowTable, rows: Rows) -> None:
+def fetch_ahead(words: Ids, entering: int, table: RowTable, weights: Weights) -> None:
     """Prefetch for the words about to enter. Each look-up needs the one before, so they overlap."""
     last = len(words) - 1
     prefetch(table.starts, words[min(entering + 6, last)])
@@ -162,4 +178,4 @@ def fetch_ahead(words: Ids, entering: int, table: RowTable, rows: Rows) -> None:
     word = words[min(entering + 2, last)]
     first = table.starts[word]
     for index in range(first, min(table.starts[word + 1], first + _AHEAD)):
-        fetch_row(rows, table.entries[index].row)
+        fetch_row(weights.inputs, place_of(table.entries[index], weights))

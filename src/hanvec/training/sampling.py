@@ -52,12 +52,18 @@ def make_sampler(
     """Tabulate word2vec's subsampling rule and its noise distribution."""
     ratio = max(sample * counts.sum(), LOWEST_THRESHOLD) / counts
     keep = np.minimum(np.sqrt(ratio) + ratio, 1.0) if sample else np.ones(len(counts))
-    return Sampler(_threshold(keep), _alias_table(counts**noise_exponent))
+    return Sampler(_threshold(keep), _alias_table(noise_shares(counts, noise_exponent)))
 
 
 def expected_steps(counts: Counts, sampler: Sampler) -> np.ndarray:
     """Count each word's tokens that an epoch keeps, on average."""
     return np.asarray(counts * (sampler.keep + 1.0) / 2**32)
+
+
+def noise_shares(counts: Counts, noise_exponent: float) -> np.ndarray:
+    """Return each word's chance of being drawn as noise."""
+    weights = counts**noise_exponent
+    return np.asarray(weights / weights.sum())
 
 
 def _threshold(chance: np.ndarray) -> np.ndarray:
@@ -141,8 +147,7 @@ def _draw_noise(plan: Plan, at: int, noise: np.ndarray, negative: int, key: np.u
 def _add_path(plan: Plan, at: int, end: int, paths: Paths) -> int:
     word = plan.words[at]
     for turn in paths.turns[paths.starts[word] : paths.starts[word + 1]]:
-        node = turn >> 1
-        plan.outputs[end] = node + (node < paths.hot_end) * paths.hot_shift
+        plan.outputs[end] = turn >> 1
         plan.labels[end] = 1 - 2 * (turn & 1)
         end += 1
     return end

@@ -213,7 +213,7 @@ def store_totals(_: Any, vectors: Any, count: Any, floats: Any, start: Any) -> _
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         def add_pairs(size: int, span: int, first: Any, second: Any = _ZERO) -> Any:
-            """Add neighbouring runs of `size` lanes. In each `span`, the first's sums come first."""
+            """Add neighbouring runs of `size` lanes. In each `span`, `first` leads."""
             pairs = np.arange(2 * LANES).reshape(2, -1, span).swapaxes(0, 1).reshape(-1, 2, size)
             sides = (pairs[:, side].ravel().tolist() for side in (0, 1))
             return builder.fadd(*(_shuffle(builder, first, second, picks) for picks in sides))

@@ -108,10 +108,10 @@ def slide(
     while position > leaving + 1:
         if 0 <= position < len(words):
             if position == entering:
-                fetch_ahead(words, entering, table, weights.inputs)
+                fetch_ahead(words, entering, table, weights)
             else:
                 leave(ring, slot_of(ring.vectors, position), words[position], table, weights)
-            enter(ring, slot_of(ring.vectors, position), words[position], table, weights.inputs)
+            enter(ring, slot_of(ring.vectors, position), words[position], table, weights)
         position -= window.delay
 
 

@@ -26,7 +26,7 @@ from hanvec.training.losses import Tally
 from hanvec.training.prediction import START_LIMIT
 from hanvec.training.rows import Inputs, initial_weights, unpadded
 from hanvec.training.run import Run, Worker
-from hanvec.training.sampling import expected_steps, make_sampler
+from hanvec.training.sampling import expected_steps, make_sampler, noise_shares
 from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
 from hanvec.training.window import make_window
 
@@ -60,18 +60,16 @@ class GpuRun(Run):
         alone = replace(settings, threads=1)  # each thread would get rows of its own
         self.weights = initial_weights(inputs, len(counts), alone, START_LIMIT)
         table = joined(inputs.levels) if inputs.levels else inputs.table
-        self._frozen = inputs.frozen and FrozenRows(
-            inputs, inputs.frozen, self.weights, settings.dim
-        )
+        self._frozen = inputs.frozen and FrozenRows(inputs, inputs.frozen, self.weights, alone)
         table = self._frozen.table if self._frozen else table
         window = make_window(settings, len(counts), self._outputs)
         width = self.weights.inputs["floats"].shape[1]
         self.shape = shape = choose_shape(settings, window, width, len(inputs.levels) or 1)
 
-        steps, noise = expected_steps(counts, sampler), counts**exponent
+        steps, noise = expected_steps(counts, sampler), noise_shares(counts, exponent)
         self.crowd = Crowd.of(self.schedule, steps.sum(), shape, count_processors(device))
         self.batch_size = self.crowd.programs
-        shares = Shares(steps / steps.sum(), noise / noise.sum())
+        shares = Shares(steps / steps.sum(), noise)
         input_caps, output_caps = rate_caps(table, shares, self.crowd.programs, shape)
         sizes: np.ndarray = np.ones(len(counts), np.float32)
         if inputs.levels:
