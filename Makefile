@@ -7,7 +7,7 @@ BIN := .venv/bin
 endif
 PYTEST := "$(BIN)/python" -m pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test test-all lint format
+.PHONY: demo test test-all lint format reference
 
 demo: .venv/installed-demo
 	"$(BIN)/hanvec" demo
@@ -30,6 +30,9 @@ lint: .venv/installed-test
 format: .venv/installed-test
 	"$(BIN)/ruff" check --fix-only
 	"$(BIN)/ruff" format
+
+reference: .venv/installed-test
+	"$(BIN)/python" tools/make_reference.py
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

@@ -15,7 +15,7 @@ import psutil
 
 import hanvec
 from hanvec.datasets import BENCHMARKS
-from hanvec.settings import flag
+from hanvec.settings.options import flag
 
 SETTINGS = {"dim": 200, "window": 5, "negative": 5, "sample": 1e-3, "min_count": 5, "epochs": 5}
 THREADS = 2

@@ -27,7 +27,7 @@ def purity(vectors, planted):
     [
         (2, ["花"], {}),
         (3, ["花"], {"seed": 2}),
-        (2, ["花园", "花钱"], {"clusters": 2}),
+        (2, ["花园", "花钱"], {"clusters": 2, "seed": 2}),
         (2, ["花"], {"pretrained_characters": "corpus", "hs": True}),
     ],
     ids=["two", "three", "in words", "pre-trained"],

@@ -5,15 +5,26 @@ import io
 import os
 import sys
 import warnings
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from hanvec.errors import HanvecError, OptionError
+
+if TYPE_CHECKING:
+    from cyclopts import App
 
 INTERRUPTED = 130
 _OUT_OF_MEMORY = (
     "There is not enough memory. To train, raise --min-count, or lower --dim or --threads. To "
     "open a large file, give --limit, or make it a model with `hanvec convert`."
 )
+
+
+def parser() -> "App":
+    """Import the commands, each of which adds itself to the parser."""
+    from hanvec.cli import encoders, explore, jobs, queries, tasks  # noqa: F401
+    from hanvec.cli.app import app
+
+    return app
 
 
 def main() -> None:
@@ -23,11 +34,7 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")  # GBK, say, cannot write every word
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
-        # They add their commands.
-        from hanvec.cli import encoders, explore, jobs, queries, tasks  # noqa: F401
-        from hanvec.cli.app import app
-
-        app()
+        parser()()
         sys.stdout.flush()
         gc.freeze()  # or the exit would search every library's objects for garbage, several times
     except HanvecError as error:

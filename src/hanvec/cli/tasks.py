@@ -11,9 +11,9 @@ import hanvec
 from hanvec.cli.app import Json, Quiet, Switch, app, group
 from hanvec.cli.encoders import ENCODER, Layers, Run, check_apart
 from hanvec.cli.output import Form
-from hanvec.errors import OutputError
 from hanvec.settings import Running
 from hanvec.settings.tasks import Classifying, Method, Tabular, Texts, Translating
+from hanvec.storage.atomic import check_file_destination
 from hanvec.storage.folder import check_destination
 
 Models = Annotated[
@@ -63,10 +63,7 @@ def classify(
         check_destination(output, overwrite=overwrite)
     if plot:
         check_plot(plot)
-        if plot.exists() and not overwrite:
-            raise OutputError(
-                f"{plot} exists. Choose another name, or replace it with --overwrite."
-            )
+        check_file_destination(plot, overwrite=overwrite)
     options = asdict(classifying) | asdict(running) | {"test": test, "validation": validation}
     result = hanvec.classify(
         data, models, methods=method, layers=layers or None, quiet=quiet, **options

@@ -3,7 +3,8 @@
 from typing import Any
 
 from hanvec.extras import require
-from hanvec.settings import Opening, StrPath, sort_options
+from hanvec.settings import Opening, StrPath
+from hanvec.settings.options import sort_options
 from hanvec.vectors import Vectors
 from hanvec.workflows.load import open_source
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from hanvec.errors import OptionError
 from hanvec.models import MODELS, model_named
 from hanvec.reporting import either
-from hanvec.settings import Settled, Training, flag
+from hanvec.settings import Settled, Training
+from hanvec.settings.options import flag
 
 WIDEST_GPU_WINDOW = 50
 

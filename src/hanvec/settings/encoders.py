@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from hanvec.settings import COUNTS, MIN_COUNT, RATES, Between, Epochs, Options
+from hanvec.settings import COUNTS, MIN_COUNT, RATES, Epochs
+from hanvec.settings.options import Between, Options
 
 MINUTES = 18  # with reading and scoring, a run on 30M tokens then takes under 20
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from hanvec.settings import Epochs, Options, check_encoding
+from hanvec.settings import Epochs
+from hanvec.settings.options import Options, check_encoding
 
 Method: TypeAlias = Literal[
     "one-hot", "random", "probe", "frozen", "fine-tuned", "two-channel", "glyce"

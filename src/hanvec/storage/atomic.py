@@ -44,6 +44,15 @@ def check_writable(destination: Path) -> None:
             pass
 
 
+def check_file_destination(destination: Path, *, overwrite: bool) -> None:
+    """Refuse a file that cannot be written, or may not be replaced."""
+    if destination.exists() and not overwrite:
+        raise OutputError(
+            f"{destination} exists. Choose another name, or replace it with --overwrite."
+        )
+    check_writable(destination)
+
+
 @contextmanager
 def staging(folder: Path) -> Iterator[Path]:
     """Yield a new folder inside `folder`, for files to `commit`. Then remove it."""

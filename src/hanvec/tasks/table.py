@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hanvec.errors import InputError
-from hanvec.settings import flag
+from hanvec.settings.options import flag
 from hanvec.text import records
 from hanvec.text.files import is_text
 from hanvec.text.folding import narrow

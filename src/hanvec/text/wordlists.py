@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from hanvec import datasets
 from hanvec.errors import HanvecWarning, InputError
-from hanvec.settings import Reading, WordList, Words
+from hanvec.settings import Reading, Words
+from hanvec.settings.options import WordList
 from hanvec.text.files import Decoding, read_lines
 from hanvec.text.folding import narrow
 from hanvec.text.han import HAN

@@ -17,7 +17,7 @@ from hanvec.corpus import BREAK, Corpus
 from hanvec.corpus.scratch import append, mapped, scratch_file
 from hanvec.corpus.threads import map_in_order
 from hanvec.reporting import Meter, Reporter
-from hanvec.settings import Settled
+from hanvec.settings import Counting, Settled
 from hanvec.training.jit import compiler, kernel
 
 CELL = np.dtype([("word", np.int32), ("context", np.int32), ("count", np.float32)])
@@ -46,7 +46,7 @@ def count_cells(corpus: Corpus, settings: Settled, reporter: Reporter) -> Iterat
     words = len(corpus.vocabulary.words)
     order = np.random.default_rng([settings.seed, 0, 1]).permutation(words).astype(np.int32)
     least, most = _BYTES_IN_TASK
-    limit = settings.memory * 10**6
+    limit = Counting(memory=settings.memory).bytes
     threads = min(settings.thread_count, max(limit // least - 2, 1))
     task_bytes = min(limit // (threads + 2), most)  # one task waits, and one is being written
     merge = partial(_merge, tallies=task_bytes // _BYTES_TO_MERGE, threads=threads)

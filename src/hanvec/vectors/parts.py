@@ -1,6 +1,6 @@
 """A word's vector as a weighted sum of rows, and a cosine as a sum over pairs of those rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -55,32 +55,26 @@ def compose(units: Units, word: str, context: Floats | None = None) -> list[Part
 
     Word selection plays no part: for an unseen name, its characters are all there is.
     """
-    contents, model = units.contents, units.model
-
-    parts, wanted = [], model.units(word)
+    model, wanted = units.model, units.model.units(word)
+    terms: list[tuple[str, float, Floats]] = []
     for unit, own in zip(wanted, units.find(wanted), strict=True):
         groups = [own] if own else map(units.prototypes, model.stand_ins(unit.key))
         if found := [units.nearest(rows, context) for rows in groups if rows]:
-            share = unit.read / len(found)
-            parts += [Part(units.key(row, unit), "unit", share, units.rows(row)) for row in found]
-        elif (text := model.spelling(unit.key)) and (found := contents.words.holding(text)):
-            mean = contents.rows(found).mean(axis=0)  # it occurs in whole words alone
-            parts.append(Part(f"*{text}*", "unit", unit.read, mean))
-    if units.table.blend:
-        return parts and _by_direction(parts)
-    # An n-gram that was never trained counts as zeros, as it does in a fastText file.
-    total = sum(it.read for it in wanted) if model.ngrams else sum(it.weight for it in parts)
-    return [replace(part, weight=part.weight / total) for part in parts]
-
-
-def _by_direction(parts: list[Part]) -> list[Part]:
-    """Weigh rows as if each had length 1, and bring their sum to length 1.
-
-    A rare character has a short row, but says the most about a word.
-    """
-    parts = [replace(it, weight=it.weight / float(lengths_of(it.vector) + TINY)) for it in parts]
-    length = float(lengths_of(add_up(parts)) + TINY)
-    return [replace(it, weight=it.weight / length) for it in parts]
+            terms += [(units.key(it, unit), unit.read / len(found), units.row(it)) for it in found]
+        elif (text := model.spelling(unit.key)) and (mean := units.mean_holding(text)) is not None:
+            terms.append((f"*{text}*", unit.read, mean))  # it occurs in whole words alone
+    if not terms:
+        return []
+    keys, shares, rows = zip(*terms, strict=True)
+    weights, vectors = np.array(shares), np.array(rows)
+    if units.table.blend:  # by direction: a rare character has a short row, but says the most
+        weights /= lengths_of(vectors) + TINY
+        weights /= lengths_of(weights @ vectors) + TINY
+    else:  # an n-gram that was never trained counts as zeros, as it does in a fastText file
+        weights /= sum(it.read for it in wanted) if model.ngrams else sum(shares)
+    return [
+        Part(key, "unit", *rest) for key, *rest in zip(keys, weights.tolist(), vectors, strict=True)
+    ]
 
 
 def decompose(contents: Contents, units: Units | None, index: int) -> list[Part]:

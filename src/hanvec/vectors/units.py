@@ -1,5 +1,7 @@
 """Looking up the trained rows of a model's units."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from hanvec.arrays import Floats
@@ -7,12 +9,16 @@ from hanvec.models.model import Unit, cluster_key
 from hanvec.models.table import weigh
 from hanvec.vectors.contents import Contents, UnitRows
 
+REMEMBERED = 2**14  # rows. Unseen words come by the thousand, and share their units
+
 
 class Units:
     """A model's units. A unit's *prototypes* are its clusters, or else its one row."""
 
     def __init__(self, contents: Contents, table: UnitRows) -> None:
         self.contents, self.table, self.model = contents, table, contents.rule
+        self.row = lru_cache(REMEMBERED)(self.rows)  # shared: not to be changed
+        self.mean_holding = lru_cache(REMEMBERED)(self._mean_holding)
 
     @classmethod
     def of(cls, contents: Contents) -> "Units | None":
@@ -23,6 +29,11 @@ class Units:
         """Copy some rows, as they are in the vectors' space."""
         rows = self.contents.rows(indices, self.table.rows)
         return self.table.blend.inputs(rows) if self.table.blend else rows
+
+    def _mean_holding(self, text: str) -> Floats | None:
+        """Average the words that hold some text."""
+        found = self.contents.words.holding(text)
+        return self.contents.rows(found).mean(axis=0) if found else None
 
     def key(self, row: int, unit: Unit) -> str:
         """Name a row that stands for a unit."""

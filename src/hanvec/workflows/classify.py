@@ -12,7 +12,8 @@ from hanvec import __version__
 from hanvec.errors import OptionError
 from hanvec.reporting import Reporter, either
 from hanvec.runtime import session
-from hanvec.settings import Running, StrPath, sort_options
+from hanvec.settings import Running, StrPath
+from hanvec.settings.options import sort_options
 from hanvec.settings.tasks import Classifying, Method
 from hanvec.storage.atomic import check_writable, write_file
 from hanvec.tasks import confusion

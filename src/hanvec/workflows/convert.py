@@ -5,7 +5,8 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from hanvec.errors import OptionError
 from hanvec.reporting import Reporter
-from hanvec.settings import FileFormat, Opening, StrPath, sort_options
+from hanvec.settings import FileFormat, Opening, StrPath
+from hanvec.settings.options import sort_options
 from hanvec.storage import folder
 from hanvec.storage.atomic import nearest_folder, writing
 from hanvec.text.files import COMPRESSED, format_suffix

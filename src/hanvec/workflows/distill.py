@@ -13,8 +13,9 @@ from hanvec.corpus.excerpts import Excerpt, choose_excerpts
 from hanvec.errors import InputError, OptionError
 from hanvec.extras import require
 from hanvec.reporting import Reporter, counted
-from hanvec.settings import Counting, Cutting, Reading, Running, Words, sort_options
+from hanvec.settings import Counting, Cutting, Reading, Running, Words
 from hanvec.settings.encoders import Distilling
+from hanvec.settings.options import sort_options
 from hanvec.text.han import is_han
 from hanvec.text.sentences import Sentence
 from hanvec.text.sources import CorpusReader, Source

@@ -7,7 +7,7 @@ import numpy as np
 
 from hanvec.errors import InputError, OutputError, UnknownWordError
 from hanvec.settings import Opening, StrPath
-from hanvec.storage.atomic import check_writable, replacing
+from hanvec.storage.atomic import check_file_destination, replacing
 from hanvec.text.files import name_of, read_lines
 from hanvec.text.wordlists import list_decoding
 from hanvec.vectors import Vectors
@@ -28,9 +28,7 @@ def embed_file(
     """Save a row for each line of raw text, as a NumPy array. Return the number of rows."""
     if output.suffix != ".npy":
         raise OutputError(f"{output}: the rows are saved as a NumPy array. Give a name with .npy.")
-    if output.exists() and not overwrite:
-        raise OutputError(f"{output} exists. Choose another name, or replace it with --overwrite.")
-    check_writable(output)
+    check_file_destination(output, overwrite=overwrite)
     vectors = Vectors(open_source(model, opening, quiet=False))
     lines = read_lines(texts, list_decoding(opening.list_encoding))
     try:

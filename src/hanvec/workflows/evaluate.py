@@ -10,9 +10,11 @@ from hanvec.evaluation.analogy import AnalogyResult
 from hanvec.evaluation.comparison import Marks, Score, compare_marks, mark
 from hanvec.evaluation.files import Benchmark, open_benchmark
 from hanvec.evaluation.similarity import SimilarityResult, Unseen
-from hanvec.settings import Opening, StrPath, check_encoding, sort_options
+from hanvec.settings import Opening, StrPath
+from hanvec.settings.options import check_encoding, sort_options
 from hanvec.vectors import Vectors
 from hanvec.workflows.load import check_exists, open_source
+from hanvec.workflows.names import by_name
 
 Result: TypeAlias = SimilarityResult | AnalogyResult
 Model: TypeAlias = Vectors | StrPath
@@ -79,7 +81,7 @@ def compare(
         **options: As for `load`, for every model.
     """
     (opening,) = sort_options(options, Opening)
-    named = dict(models) if isinstance(models, Mapping) else _name(models)
+    named = by_name(models)
     if len(named) < 2:
         raise OptionError("compare needs two models or more. For one, use evaluate.")
     opened = _open(named.values(), benchmarks, unseen, top, benchmark_encoding)
@@ -89,15 +91,6 @@ def compare(
         for index, benchmark in enumerate(opened)
         for score in compare_marks(benchmark.name, {name: marks[name][index] for name in named})
     ]
-
-
-def _name(models: Iterable[Model]) -> dict[str, Model]:
-    named: dict[str, Model] = {}
-    listed = [models] if isinstance(models, str | PathLike | Vectors) else models
-    for number, model in enumerate(listed, 1):
-        name = model.contents.model if isinstance(model, Vectors) else str(model)
-        named[f"{name} ({number})" if name in named else name] = model
-    return named
 
 
 def _open(

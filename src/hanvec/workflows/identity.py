@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from hanvec.arrays import in_blocks
-from hanvec.settings import Words, flag
+from hanvec.settings import Words
+from hanvec.settings.options import flag
 from hanvec.text.wordlists import WordRules
 from hanvec.workflows.recipes.recipe import Recipe
 

@@ -8,7 +8,8 @@ from typing import Any
 from hanvec.corpus.coding import CodedText
 from hanvec.errors import InputError, OptionError
 from hanvec.models import MODELS
-from hanvec.settings import Opening, Reading, StrPath, Words, flag
+from hanvec.settings import Opening, Reading, StrPath, Words
+from hanvec.settings.options import flag
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.text.wordlists import WordRules, read_rules
 from hanvec.vectors import Vectors

@@ -8,7 +8,8 @@ import numpy as np
 
 from hanvec.errors import InputError, OptionError
 from hanvec.reporting import Reporter
-from hanvec.settings import Opening, StrPath, sort_options
+from hanvec.settings import Opening, StrPath
+from hanvec.settings.options import sort_options
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents
 from hanvec.vectors.native import open_contents

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from hanvec.errors import OptionError
 from hanvec.reporting import Reporter
@@ -14,6 +14,7 @@ from hanvec.vectors import Vectors
 from hanvec.vectors.encoding import Encoder, Layers, choose_layers
 from hanvec.workflows.hub import HubName, download, holds_our_model, hub_name
 from hanvec.workflows.load import check_exists, load
+from hanvec.workflows.names import by_name
 
 AnyEncoder: TypeAlias = Encoder | StrPath
 Encoders: TypeAlias = AnyEncoder | Iterable[AnyEncoder] | Mapping[str, AnyEncoder]
@@ -72,7 +73,7 @@ class Lineup:
     """The models of a comparison, by name. All are checked first, and then opened one at a time."""
 
     def __init__(self, models: Encoders, layers: Layers, device: str, reporter: Reporter) -> None:
-        self._models = dict(models) if isinstance(models, Mapping) else _named(models)
+        self._models = by_name(models)
         self._layers, self._device, self._reporter = layers, device, reporter
         if not self._models:
             raise OptionError("Give at least one model.")
@@ -97,19 +98,3 @@ def _is_file(model: AnyEncoder) -> bool:
     if isinstance(model, Encoder):
         return False
     return bool(it.file) if (it := _on_hub(model)) else os.path.isfile(model)  # noqa: PTH113
-
-
-def _named(models: Any) -> dict[str, AnyEncoder]:
-    named: dict[str, AnyEncoder] = {}
-    is_one = isinstance(models, str | os.PathLike | Encoder) or not isinstance(models, Iterable)
-    for number, model in enumerate([models] if is_one else models, 1):
-        if isinstance(model, Vectors):
-            name = model.contents.model
-        elif isinstance(model, Encoder):
-            name = type(getattr(model, "network", model)).__name__
-        elif isinstance(model, str | os.PathLike):
-            name = str(model)
-        else:
-            raise OptionError(f"A model is a path or an encoder, not a {type(model).__name__}.")
-        named[f"{name} ({number})" if name in named else name] = model
-    return named

@@ -12,7 +12,8 @@ from hanvec.corpus.coding import CodedText, code_text
 from hanvec.corpus.lexicon import TOKEN, Lexicon
 from hanvec.corpus.scratch import scratch_file
 from hanvec.reporting import Reporter
-from hanvec.settings import PREPARED, Counting, Cutting, Reading, StrPath, Words, sort_options
+from hanvec.settings import PREPARED, Counting, Cutting, Reading, StrPath, Words
+from hanvec.settings.options import sort_options
 from hanvec.storage.folder import claimed, damaged, model_in, read_folder, write_folder
 from hanvec.storage.tensors import Arrays
 from hanvec.text.sources import CorpusReader, Source

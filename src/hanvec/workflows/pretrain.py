@@ -19,8 +19,9 @@ from hanvec.pretraining.learner import Defaults, Learner
 from hanvec.pretraining.wordpieces import make_tokenizer
 from hanvec.reporting import Reporter
 from hanvec.runtime import session
-from hanvec.settings import Counting, Cutting, Reading, Running, Words, sort_options
+from hanvec.settings import Counting, Cutting, Reading, Running, Words
 from hanvec.settings.encoders import MINUTES, Pretraining
+from hanvec.settings.options import sort_options
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.wordlists import read_rules
 

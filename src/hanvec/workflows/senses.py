@@ -13,8 +13,9 @@ from hanvec.arrays import Floats, unit_length
 from hanvec.errors import InputError, OptionError
 from hanvec.extras import require
 from hanvec.reporting import Reporter, counted
-from hanvec.settings import Reading, Running, sort_options
+from hanvec.settings import Reading, Running
 from hanvec.settings.encoders import Clustering
+from hanvec.settings.options import sort_options
 from hanvec.text.occurrences import occurrences
 from hanvec.text.sentences import Sentence
 from hanvec.text.sources import CorpusReader, Source

@@ -21,9 +21,9 @@ from hanvec.settings import (
     StrPath,
     Training,
     Words,
-    sort_options,
     usable_cpus,
 )
+from hanvec.settings.options import sort_options
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.wordlists import WordRules
 from hanvec.training.driver import Driver

@@ -8,7 +8,8 @@ import numpy as np
 
 from hanvec.reporting import Reporter
 from hanvec.runtime import session
-from hanvec.settings import Running, sort_options
+from hanvec.settings import Running
+from hanvec.settings.options import sort_options
 from hanvec.settings.tasks import Translating
 from hanvec.tasks.bleu import bleu
 from hanvec.tasks.features import features_of

@@ -10,7 +10,8 @@ from hanvec.arrays import Flags, Floats, unit_length
 from hanvec.errors import InputError
 from hanvec.reporting import Reporter
 from hanvec.runtime import session
-from hanvec.settings import Running, sort_options
+from hanvec.settings import Running
+from hanvec.settings.options import sort_options
 from hanvec.settings.tasks import Tabular
 from hanvec.tasks.reading import Data
 from hanvec.tasks.scores import Standings, TaskScore, accuracy

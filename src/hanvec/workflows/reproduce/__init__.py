@@ -12,7 +12,8 @@ from hanvec.errors import InputError
 from hanvec.evaluation.files import open_benchmark
 from hanvec.extras import require
 from hanvec.reporting import Reporter
-from hanvec.settings import Counting, Experiment, Reading, StrPath, Words, sort_options
+from hanvec.settings import Counting, Experiment, Reading, StrPath, Words
+from hanvec.settings.options import sort_options
 from hanvec.storage.atomic import check_writable, write_file
 from hanvec.storage.folder import locked
 from hanvec.text.sources import CorpusReader, Source

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from hanvec.errors import OutputError
 from hanvec.reporting import Reporter
-from hanvec.settings import Experiment, flag
+from hanvec.settings import Experiment
+from hanvec.settings.options import flag
 from hanvec.storage.atomic import write_file, writing
 from hanvec.storage.folder import is_litter, is_model
 from hanvec.vectors import Vectors
