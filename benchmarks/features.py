@@ -84,11 +84,12 @@ JOBS = {
         "train {raw} --from {model} -o {out}", "hanvec.train({raw}, {out}, start_from={model})"
     ),
     "pretrain": Job(
-        "pretrain {passages} --epochs 1 -o {out}", "hanvec.pretrain({passages}, epochs=1)"
+        "pretrain {passages} --epochs 1 -o {out}",
+        "hanvec.pretrain({passages}, epochs=1).save({out})",
     ),
     "senses": Job("senses {encoder} 中国 {raw}", "hanvec.senses({encoder}, '中国', {raw})"),
     "distill": Job(
-        "distill {encoder} {passages} -o {out}", "hanvec.distill({encoder}, {passages})"
+        "distill {encoder} {passages} -o {out}", "hanvec.distill({encoder}, {passages}).save({out})"
     ),
     "classify": Job(
         "classify {labelled} {model} --method probe fine-tuned --epochs 1",

@@ -106,7 +106,8 @@ def compare(case: str, arguments: argparse.Namespace, scratch: Path) -> None:
         quality = (
             scores(saved_vectors(system, scratch)) if score and system not in NGRAM_PEERS else {}
         )
-        record("speed", facts | {"system": system} | cost._asdict() | quality)
+        own = {"epochs": "its own"} if system == "default" else {}
+        record("speed", facts | own | {"system": system} | cost._asdict() | quality)
     for system in ours:
         ratio = min(seconds[peer][0] for peer in peers) / statistics.mean(seconds[system])
         record("speed", facts | {"system": system, "times_peer": round(ratio, 2)})

@@ -10,14 +10,14 @@ CHARACTERS = "小猫狗喜欢吃鱼在院子睡觉骨头跑步苹果手机很好
 LONGEST = 24  # positions
 
 
-def tiny_bert(folder):
+def tiny_bert(folder, layers=3):
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *CHARACTERS, "play", "##ing", "[", "]"]
     vocabulary = {token: number for number, token in enumerate(tokens)}
     transformers.BertTokenizer(vocabulary, model_max_length=LONGEST).save_pretrained(folder)
     config = transformers.BertConfig(
         vocab_size=len(tokens),
         hidden_size=16,
-        num_hidden_layers=3,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         intermediate_size=32,
         max_position_embeddings=LONGEST,

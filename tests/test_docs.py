@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from helpers import TOPICS, environment, topical_sentences, train, write
+from networks import tiny_bert
 
 import hanvec
 from hanvec.cli import parser
@@ -25,7 +26,7 @@ PAGES = [*ROOT.glob("README*.md"), *sorted((ROOT / "docs").glob("*.md"))]
 # corpus. Each has tests of its own.
 NOT_RUN = re.compile(
     r"^(pip|make|python|torchrun) |hanvec[ .](explore|reproduce)|--device cuda|hf://|zh-news|thucnews"
-    r"|mcl-wic|tatoeba"
+    r"|mcl-wic|tatoeba|\.\.\.$"
 )
 SLOW = re.compile(r"--model dwe|--dim [13]00|dim=300|hanvec (classify|translate)|hanvec\.classify")
 WRITTEN = re.compile(r'(?:-o |save\("|convert \S+ |"news.txt", ")([\w.-]+)')
@@ -50,7 +51,7 @@ def run_block(language, code, names):
 
 
 @pytest.fixture(scope="module")
-def samples(tmp_path_factory, bert):
+def samples(tmp_path_factory):
     """A small file for each name that the examples use."""
     folder, known = tmp_path_factory.mktemp("samples"), WORDS.split()
     lines = [
@@ -76,7 +77,7 @@ def samples(tmp_path_factory, bert):
     write(folder / "chars.txt", "1\t3\n智\tb\t2\t0\t0\n")
     vectors = hanvec.train(lines, folder / "model", quiet=True)
     shutil.copytree(folder / "model", folder / "owner" / "name")
-    shutil.copytree(bert, folder / "google-bert" / "bert-base-chinese")
+    tiny_bert(folder / "google-bert" / "bert-base-chinese", layers=8)
     plain = ["downloaded.txt.gz", "downloaded.txt.bz2", "downloaded.vec", "baseline.vec"]
     for name in [*plain, "other.vec", "vectors.vec", "cc.zh.300.bin.gz"]:
         hanvec.convert(vectors, folder / name)
@@ -172,8 +173,8 @@ def test_links_lead_somewhere(page):
 
 def test_the_translation_has_the_readmes_commands_and_figures():
     def facts(name):
-        text = re.sub(r" +# .*", "", (ROOT / name).read_text(encoding="utf-8"))
-        return re.findall(r"(?m)^(?:hanvec|vectors|make) .*|\d+\.\d+|docs/[\w.#-]+", text)
+        code = [re.sub(r" +# .*", "", it) for _, it in blocks(ROOT / name)]
+        return code + re.findall(r"\d+\.\d+|docs/[\w.#-]*\w", (ROOT / name).read_text("utf-8"))
 
     assert sorted(facts("README.zh.md")) == sorted(facts("README.md"))
 

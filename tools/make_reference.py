@@ -41,12 +41,13 @@ def cell(text: str) -> str:
 
 def option_row(argument: Argument) -> str:
     """Describe an argument, with any choices and default."""
-    names = [it for it in argument.names if not it.startswith("--no-")]
+    names = [it for it in argument.names if not it.startswith(("--no-", "--empty-"))]
     is_positional = argument.is_positional_only() or argument.is_var_positional()
     shown = f"`{names[0].lstrip('-').upper()}`" if is_positional else f"`{', '.join(names)}`"
     text, default = cell(argument.parameter.help or ""), argument.field_info.default
-    if get_origin(argument.hint) is Literal:
-        text += f" One of {', '.join(f'`{it}`' for it in get_args(argument.hint))}."
+    for kind in (argument.hint, *get_args(argument.hint)):
+        if get_origin(kind) is Literal and len(choices := get_args(kind)) > 1:
+            text += f" One of {', '.join(f'`{it}`' for it in choices)}."
     if not isinstance(default, int | float | str) or default is False:
         default = "Required" if argument.required else ""
     return f"| {shown} | {text} | {'On' if default is True else default} |"

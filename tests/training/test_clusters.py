@@ -13,7 +13,8 @@ from hanvec.models.table import build_table
 from hanvec.settings import Settled
 from hanvec.training import clusters
 from hanvec.training.huffman import no_paths
-from hanvec.training.rows import Inputs, initial_weights
+from hanvec.training.inputs import Inputs
+from hanvec.training.rows import initial_weights
 from hanvec.training.sampling import draw_plan, empty_plan, make_sampler
 
 WORDS = ["智能", "能力", "人", "哈哈哈", "AI", "人工智能", "智力", "力"]

@@ -13,8 +13,8 @@ from hanvec.models import MODELS, jwe
 from hanvec.models.table import build_table
 from hanvec.neural import dwe, glyce
 from hanvec.settings import Settled
+from hanvec.training.inputs import Frozen, Inputs
 from hanvec.training.prediction import _Run, _Worker
-from hanvec.training.rows import Frozen, Inputs
 from hanvec.training.sampling import draw_plan, empty_plan
 from hanvec.training.schedule import Schedule
 

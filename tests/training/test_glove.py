@@ -17,7 +17,7 @@ from hanvec.reporting import Reporter
 from hanvec.settings import Settled
 from hanvec.training.cooccurrence import CELL, count_cells
 from hanvec.training.glove import PIECE, start, train_cells
-from hanvec.training.rows import Inputs
+from hanvec.training.inputs import Inputs
 
 WORDS = ["智能", "能力", "人", "哈哈哈", "AI", "人工智能", "智力", "力"]
 

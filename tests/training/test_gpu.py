@@ -12,7 +12,7 @@ from hanvec.models import MODELS, jwe
 from hanvec.models.table import build_table
 from hanvec.settings import Settled
 from hanvec.training.huffman import no_paths
-from hanvec.training.rows import Frozen, Inputs
+from hanvec.training.inputs import Frozen, Inputs
 from hanvec.training.sampling import draw_plan, empty_plan, make_sampler
 from hanvec.training.schedule import Chunk
 

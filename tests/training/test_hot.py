@@ -1,13 +1,14 @@
 """Threads' copies of the most used rows."""
 
 import operator
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from helpers import TOPICS, topical_sentences, train
 
 from hanvec.settings import Settled
-from hanvec.training import hot
+from hanvec.training import hot, prediction
 from hanvec.training.schedule import Schedule
 from hanvec.training.simd import aligned_rows
 
@@ -30,29 +31,45 @@ def hot_rows(uses, threads=2, tokens=10**7):
 )
 def test_changes_add_up_but_for_what_they_have_in_common(first, second, merged):
     copies = hot_rows([1e-6, 0.1, 1e-6])
-    rows = aligned_rows(3 + copies.room, 2)
+    rows = aligned_rows(3 + copies.spare_rows, 2)
     values = rows["floats"][:, :2]
     values[:3] = 5
     with copies.borrowed(rows, 1, operator.call), copies.borrowed(rows, 0, operator.call):
-        values[copies.places(0)[1]] += first
-        values[copies.places(1)[1]] += second
+        for thread, change in enumerate([first, second]):
+            copies.redirect(used := np.array([1], np.int32), thread)
+            values[used] += change
         assert (values[:3] == 5).all()
     np.testing.assert_allclose(values[:3] - 5, [[0, 0], merged, [0, 0]], atol=1e-6)
 
 
 def test_one_thread_or_a_short_run_copies_nothing():
-    assert hot_rows([0.1]).room
-    assert not hot_rows([0.1], threads=1).room
-    assert not hot_rows([0.1], tokens=10**5).room
+    assert hot_rows([0.1]).spare_rows
+    assert not hot_rows([0.1], threads=1).spare_rows
+    assert not hot_rows([0.1], tokens=10**5).spare_rows
 
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"model": "jwe"}, {"model": "cwe+l"}, {"model": "glyce"}, {"hs": True}],
+    [
+        {},
+        {"model": "jwe"},
+        {"model": "cwe+l"},
+        {"model": "glyce"},
+        {"composition": "concat", "detect_names": False},
+        {"hs": True, "threads": 6},
+    ],
     ids=str,
 )
 def test_topics_are_learned_through_the_copies(options, monkeypatch):
+    merged = []
+
+    def call(kernel, *arguments):
+        merged.extend(arguments[1] if kernel is hot._give_back else [])
+        return kernel(*arguments)
+
     monkeypatch.setattr(hot, "USES_BY_THREAD", 1)
-    vectors = train(topical_sentences(), threads=2, sample=0, epochs=5, **options)
+    monkeypatch.setattr(prediction, "operator", SimpleNamespace(call=call))
+    vectors = train(topical_sentences(), **{"threads": 2, "sample": 0, "epochs": 5} | options)
+    assert merged
     for first, *others in TOPICS.values():
         assert {word for word, _ in vectors.most_similar(first, topn=5)} == set(others)

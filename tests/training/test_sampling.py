@@ -64,10 +64,11 @@ def test_noise_follows_count_to_the_three_quarters(negative):
     assert chisquare(drawn, COUNTS**0.75 / (COUNTS**0.75).sum() * drawn.sum()).pvalue > 0.001
 
 
-def test_a_noise_word_is_passed_on_to_steps_with_other_windows():
-    plan = draw([0] * 500)
-    assert (plan.outputs[LAG:, 2:] == plan.outputs[:-LAG, 1:-1]).all()
-    assert (plan.spans[LAG:, 0] >= plan.spans[:-LAG, 1]).all()
+@pytest.mark.parametrize(("window", "lag"), [(5, LAG), (20, 41)])
+def test_a_noise_word_is_passed_on_to_steps_with_other_windows(window, lag):
+    plan = draw([0] * 500, window=window)
+    assert (plan.outputs[lag:, 2:] == plan.outputs[:-lag, 1:-1]).all()
+    assert (plan.spans[lag:, 0] >= plan.spans[:-lag, 1]).all()
 
 
 @pytest.mark.parametrize("word", [0, 3, 10, 200])

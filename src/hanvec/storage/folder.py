@@ -24,7 +24,7 @@ from zlib import crc32
 import numpy as np
 from safetensors import SafetensorError
 
-from hanvec.errors import InputError, OutputError
+from hanvec.errors import HanvecError, InputError, OutputError
 from hanvec.settings import CHECKPOINT, MANIFEST, PREPARED
 from hanvec.storage import companions
 from hanvec.storage.atomic import (
@@ -234,6 +234,17 @@ def _removed_if_unused(folder: Path, *, is_new: bool) -> Iterator[None]:
 def damaged(folder: Path, cause: str) -> InputError:
     """Report a model that cannot be trusted."""
     return InputError(f"{folder}: the model is damaged: {cause}. Copy or train it again.")
+
+
+@contextmanager
+def unpacking(folder: Path) -> Iterator[None]:
+    """Report facts and arrays that do not make the model that they name."""
+    try:
+        yield
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        if isinstance(error, HanvecError):
+            raise
+        raise damaged(folder, f"a part is missing or wrong ({error})") from error
 
 
 class Stored(NamedTuple):

@@ -13,7 +13,7 @@ from hanvec.reporting import Reporter
 from hanvec.runtime import choose_device
 from hanvec.settings import StrPath
 from hanvec.settings.tasks import Method
-from hanvec.storage.folder import damaged, read_folder, write_folder
+from hanvec.storage.folder import read_folder, unpacking, write_folder
 from hanvec.storage.strings import StringTable
 from hanvec.tasks.features import features_of
 from hanvec.tasks.linear import Linear
@@ -82,7 +82,7 @@ class Classifier:
         if facts.get("model") != MODEL:
             raise InputError(f"{folder} is no classifier. Make one with `hanvec classify -o`.")
         encoder = open_encoder(folder / ENCODER) if "files" in facts else None
-        try:
+        with unpacking(folder):
             method, words = facts["method"], StringTable.from_arrays(arrays, "words").to_list()
             head: Linear | TextCNN
             if method in ("one-hot", "probe"):
@@ -90,5 +90,3 @@ class Classifier:
             else:
                 head = TextCNN.restored(method, facts["network"], words, arrays).to(place)
             return cls(facts["classes"], method, head, encoder, facts["layers"], facts["history"])
-        except (KeyError, TypeError, ValueError) as error:
-            raise damaged(folder, f"a part is missing or wrong ({error})") from error

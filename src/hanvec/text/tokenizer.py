@@ -54,7 +54,12 @@ class Tokenizer:
 
     def words(self, text: str) -> list[str]:
         """Turn raw text into words as training does."""
-        return list(filter(self.keeps, map(self.fold, self.segment(text).split())))
+        words = self.segment(text).split()  # with their width folded
+        if self.fold_case or self.fold_traditional:
+            words = list(map(self.fold, words))
+        return (
+            list(filter(self.keeps, words)) if self.stop_words or self.drop_punctuation else words
+        )
 
     def to_json(self) -> dict[str, Any]:
         """Describe the rules in plain data."""

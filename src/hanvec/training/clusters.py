@@ -16,9 +16,11 @@ from hanvec.arrays import Counts, Ids
 from hanvec.models.table import RowTable
 from hanvec.settings import Settled
 from hanvec.storage.tensors import Arrays
+from hanvec.training.composing import compose, fetch_ahead
+from hanvec.training.inputs import Inputs
 from hanvec.training.jit import inlined, kernel
 from hanvec.training.ring import count_slots, slot_of, spare_slot
-from hanvec.training.rows import Inputs, Weights, compose, fetch_ahead
+from hanvec.training.rows import Weights
 from hanvec.training.sampling import Plan, random_bits
 from hanvec.training.simd import (
     LANES,

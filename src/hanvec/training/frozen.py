@@ -13,7 +13,8 @@ from hanvec.arrays import Counts, Floats, Ids
 from hanvec.models.table import FROZEN, SHARED, RowTable
 from hanvec.settings import Settled
 from hanvec.storage.tensors import Arrays
-from hanvec.training.rows import Frozen, Inputs, Network, Weights, count_input_rows
+from hanvec.training.inputs import Frozen, Inputs, Network
+from hanvec.training.rows import Weights, count_input_rows
 from hanvec.training.schedule import Chunk, Schedule
 
 

@@ -19,19 +19,14 @@ from hanvec.models.table import RowTable
 from hanvec.reporting import counted
 from hanvec.settings import Settled
 from hanvec.storage.tensors import Arrays
+from hanvec.training.composing import compose
 from hanvec.training.cooccurrence import count_cells
 from hanvec.training.driver import Driver
 from hanvec.training.fitted import Fitted
+from hanvec.training.inputs import Inputs
 from hanvec.training.jit import Caller, compiler, inlined, kernel
 from hanvec.training.losses import Tally
-from hanvec.training.rows import (
-    Inputs,
-    Weights,
-    compose,
-    fill_at_random,
-    initial_weights,
-    unpadded,
-)
+from hanvec.training.rows import Weights, fill_at_random, initial_weights, unpadded
 from hanvec.training.run import Run, Worker, one_by_one
 from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
 from hanvec.training.simd import (

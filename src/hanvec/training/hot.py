@@ -28,42 +28,45 @@ _AHEAD = 2  # rows between fetching one and using it
 
 
 class HotRows:
-    """The most used rows of a matrix. From `first` on, it has room for each thread's copies."""
+    """The most used rows of a matrix, which has `spare_rows` for copies from `first_copy` on."""
 
-    def __init__(self, uses: np.ndarray, first: int, schedule: Schedule) -> None:
+    def __init__(
+        self, uses: np.ndarray, first_copy: int, schedule: Schedule, processes: int = 1
+    ) -> None:
         """Choose the rows by their `uses` for each token of the corpus."""
-        threads = schedule.settings.thread_count
-        by_thread = uses * (schedule.epochs * schedule.length / threads)
+        self._threads = threads = schedule.settings.thread_count
+        by_thread = uses * (schedule.epochs * schedule.length / (threads * processes))
         is_hot = (uses * schedule.chunk_length >= USES_IN_CHUNK) & (by_thread >= USES_BY_THREAD)
         self._chosen = np.flatnonzero(is_hot & (threads > 1))
-        self.first, self.room = first, 2 * threads * len(self._chosen)
+        self.first_copy, self.spare_rows = first_copy, self.shift(threads)
+        self._places = np.arange(first_copy, dtype=np.int32)  # where the first thread trains each
+        self._places[self._chosen] = first_copy + np.arange(len(self._chosen))
         self._lock = threading.Lock()
 
     def shift(self, thread: int) -> int:
-        """Return the distance from the first thread's copies to another's."""
+        """Return the distance from the first thread's copies to another's. Each has a backup."""
         return 2 * thread * len(self._chosen)
 
-    def places(self, thread: int) -> Ids:
-        """Return where a thread trains each row."""
-        places = np.arange(self.first, dtype=np.int32)
-        places[self._chosen] = self.first + self.shift(thread) + np.arange(len(self._chosen))
-        return places
+    def redirect(self, rows: Ids, thread: int) -> None:
+        """Point some row numbers at a thread's copies, in place."""
+        if self.spare_rows:
+            rows[:] = self._places.take(rows)
+            rows += (rows >= self.first_copy) * np.int32(self.shift(thread))
 
-    def redirect(self, table: RowTable) -> RowTable:
-        """Point a table at the first thread's copies."""
-        if not self.room:
-            return table
-        entries = table.entries.copy()
-        entries["row"] = self.places(0)[entries["row"]]
-        return table._replace(entries=entries)
+    def redirected(self, table: RowTable) -> RowTable:
+        """Return a table of the first thread's copies. The kernel adds each thread's shift."""
+        if self.spare_rows:
+            table = table._replace(entries=table.entries.copy())
+            self.redirect(table.entries["row"], 0)
+        return table
 
     @contextmanager
     def borrowed(self, rows: Rows, thread: int, call: Caller) -> Iterator[None]:
         """Fill a thread's copies, and afterwards give their changes back."""
-        if not self.room:
+        if self._threads == 1:
             yield
             return
-        start, count = self.first + self.shift(thread), len(self._chosen)
+        start, count = self.first_copy + self.shift(thread), len(self._chosen)
         copies, before = rows[start:][:count], rows[start + count :][:count]
         call(_borrow, rows, self._chosen, copies, before)
         yield

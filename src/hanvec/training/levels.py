@@ -27,7 +27,7 @@ class Level(NamedTuple):
     ring: Workspace
 
 
-def count_rows(table: RowTable, rows: int) -> Floats:
+def rows_per_word(table: RowTable, rows: int) -> Floats:
     """Count the rows in each word's sum."""
     return compose_words(table, np.ones((rows, 1), np.float32))[:, 0]
 

@@ -9,7 +9,7 @@ from hanvec.settings import Settled, Training
 from hanvec.training import glove, prediction
 from hanvec.training.driver import Driver
 from hanvec.training.fitted import Fitted
-from hanvec.training.rows import Inputs
+from hanvec.training.inputs import Inputs
 
 
 def check_device(settings: Training) -> None:

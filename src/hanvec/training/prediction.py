@@ -17,11 +17,12 @@ from hanvec.training.fitted import Fitted
 from hanvec.training.frozen import FrozenRows
 from hanvec.training.hot import MOST_THREADS_FOR_WORDS, HotRows
 from hanvec.training.huffman import huffman_paths, no_paths
+from hanvec.training.inputs import Inputs
 from hanvec.training.jit import Caller, compiler
-from hanvec.training.levels import Level, count_rows, train_levels
+from hanvec.training.levels import Level, rows_per_word, train_levels
 from hanvec.training.losses import Tally
 from hanvec.training.ring import make_ring
-from hanvec.training.rows import Inputs, count_input_rows, initial_weights, input_uses, unpadded
+from hanvec.training.rows import count_input_rows, initial_weights, input_uses, unpadded
 from hanvec.training.run import Run, Worker, one_by_one
 from hanvec.training.sampling import (
     draw_plan,
@@ -39,10 +40,10 @@ START_LIMIT = 1.0  # gensim's; word2vec's is half of it
 
 def fit(corpus: Corpus, inputs: Inputs, settings: Settled, driver: Driver) -> Fitted:
     """Train a table's rows to predict the words of a corpus."""
-    run = _Run(corpus, inputs, settings)
+    run = _Run(corpus, inputs, settings, driver.team.size)
     _Worker(run, 0, compiler(driver.reporter))(EMPTY_CHUNK)
     losses = driver.train(run)
-    all_outputs = unpadded(run.weights.outputs[: run.outputs], settings.dim)
+    all_outputs = unpadded(run.weights.outputs[: run.output_count], settings.dim)
     outputs, nodes = np.split(all_outputs, [run.first_node])
     return Fitted(
         run.clusters.most_chosen if run.clusters else inputs.table,
@@ -57,7 +58,9 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Settled, driver: Driver) -> Fi
 class _Run(Run):
     """What the threads of one run share."""
 
-    def __init__(self, corpus: Corpus, inputs: Inputs, settings: Settled) -> None:
+    def __init__(
+        self, corpus: Corpus, inputs: Inputs, settings: Settled, processes: int = 1
+    ) -> None:
         counts, negative = corpus.vocabulary.counts, settings.negative
         self.ids, self.table, self.settings = corpus.ids, inputs.table, settings
         model = MODELS[settings.model]
@@ -77,48 +80,52 @@ class _Run(Run):
         if inputs.frozen and inputs.frozen.steps:
             self.schedule = self.schedule.for_blocks(inputs.frozen.steps)
         self.total = self.schedule.epochs * int(counts.sum())
-        self.outputs = self.first_node + (len(counts) - 1) * settings.hs
+        self.output_count = self.first_node + (len(counts) - 1) * settings.hs
         self._uses = self._count_uses(inputs, steps / len(self.ids))
-        first_copy = count_input_rows(inputs, settings)
-        self.hot_inputs, self.hot_outputs = self._choose_hot_rows(first_copy)
-        outputs, spare = self.outputs + self.hot_outputs.room, self.hot_inputs.room
+        input_count = count_input_rows(inputs, settings)
+        self.hot_inputs, self.hot_outputs = (
+            HotRows(uses, count, self.schedule, processes)
+            for uses, count in zip(
+                self._copyable_uses(), (input_count, self.output_count), strict=True
+            )
+        )
+        outputs, spare = self.output_count + self.hot_outputs.spare_rows, self.hot_inputs.spare_rows
         self.weights = initial_weights(inputs, outputs, settings, START_LIMIT, spare)
         self.clusters = None
         if kind := model.clusters:
             self.clusters = clusters.make_clusters(inputs, settings, growing=kind == "growing")
         self.levels = [
-            (self.hot_inputs.redirect(it), count_rows(it, first_copy)) for it in inputs.levels
+            (self.hot_inputs.redirected(it), rows_per_word(it, input_count)) for it in inputs.levels
         ]
         self.frozen: FrozenRows | None = None
         if inputs.frozen:
             self.frozen = FrozenRows(inputs, inputs.frozen, self.weights, settings)
             self.table = self.frozen.table
-        self.table = self.hot_inputs.redirect(self.table)
+        self.table = self.hot_inputs.redirected(self.table)
 
     def _count_uses(self, inputs: Inputs, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Count each input's and each output's uses, given each word's steps."""
-        outputs = self.paths.uses(steps, self.outputs)
+        outputs = self.paths.uses(steps, self.output_count)
         if negative := self.settings.negative:
-            outputs[: len(steps)] = steps + negative * steps.sum() * noise_shares(
-                self._counts, MODELS[self.settings.model].noise_exponent
-            )
+            noise = noise_shares(self._counts, MODELS[self.settings.model].noise_exponent)
+            outputs[: len(steps)] = steps + negative * steps.sum() * noise
         return input_uses(joined(inputs.levels) if inputs.levels else inputs.table, steps), outputs
 
-    def _choose_hot_rows(self, first_input: int) -> tuple[HotRows, HotRows]:
+    def _copyable_uses(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the uses, with 0 for the rows that threads must share."""
         inputs, outputs = (uses.copy() for uses in self._uses)
         if self.settings.thread_count > MOST_THREADS_FOR_WORDS:
             inputs[:] = outputs[: self.first_node] = 0
         if MODELS[self.settings.model].clusters:  # their rows are chosen anew for each chunk
             inputs[:] = 0
-        return HotRows(inputs, first_input, self.schedule), HotRows(
-            outputs, self.outputs, self.schedule
-        )
+        return inputs, outputs
 
     def workers(self) -> list[Worker]:
-        return [one_by_one(_Worker(self, it)) for it in range(self.settings.thread_count)]
+        threads = range(self.settings.thread_count)
+        return [one_by_one(_Worker(self, it, operator.call)) for it in threads]
 
     def state(self) -> Arrays:
-        state = self.weights.state(self.learned, self.outputs, self.settings.dim)
+        state = self.weights.state(self.learned, self.output_count, self.settings.dim)
         for part in (self.clusters, self.frozen):
             state |= part.state() if part else {}
         return state
@@ -137,7 +144,7 @@ class _Run(Run):
         inputs, outputs = self._uses
         return [
             (self.weights.inputs[: self.learned], np.pad(inputs, (0, self.learned - len(inputs)))),
-            (self.weights.outputs[: self.outputs], outputs),
+            (self.weights.outputs[: self.output_count], outputs),
         ]
 
 
@@ -153,11 +160,11 @@ class _Worker:
         shift = run.frozen.shift(thread) if run.frozen else 0
         self._weights = run.weights._replace(
             frozen_shift=shift,
-            first_copy=run.hot_inputs.first,
+            first_copy=run.hot_inputs.first_copy,
             copy_shift=run.hot_inputs.shift(thread),
         )
         self._context = clusters.make_context(settings.window, settings.dim)
-        self._thread, self._places = thread, run.hot_outputs.places(thread)
+        self._thread = thread
 
     def __call__(self, chunk: Chunk) -> Tally:
         run, call, plan, table = self._run, self._call, self._plan, self._run.table
@@ -171,9 +178,7 @@ class _Worker:
             call(clusters.choose_prototypes, plan, *state, table)
             plan = plan._replace(words=np.arange(length, dtype=np.int32))
         train, inputs = (train_levels, self._levels) if self._levels else (train_plan, table)
-        if run.hot_outputs.room:
-            outputs = plan.outputs[: plan.starts[length]]
-            self._places.take(outputs, out=outputs, mode="clip")
+        run.hot_outputs.redirect(plan.outputs[: plan.starts[length]], self._thread)
         with (
             run.hot_inputs.borrowed(run.weights.inputs, self._thread, call),
             run.hot_outputs.borrowed(run.weights.outputs, self._thread, call),

@@ -5,8 +5,9 @@ back to its rows when it leaves. So characters cost time for each token, not for
 """
 
 from hanvec.models.table import FROZEN, RowTable
+from hanvec.training.composing import compose, fetch_later_row, place_of
 from hanvec.training.jit import inlined
-from hanvec.training.rows import Weights, compose, fetch_later_row, place_of
+from hanvec.training.rows import Weights
 from hanvec.training.simd import Row, Rows, add_scaled, registers, row, splat, strip, width
 from hanvec.training.step import Workspace, make_workspace
 

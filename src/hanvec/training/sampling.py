@@ -19,8 +19,8 @@ from hanvec.training.step import GROUP
 
 # Words this rare are never thinned, or a tiny corpus would lose nearly all its tokens.
 LOWEST_THRESHOLD = 5.0
-# A step draws one noise word, and inherits the rest from the step this far back. Their rows are
-# still in the cache, but the window has moved on, so no input meets the same draw twice.
+# A step draws one noise word, and inherits the rest from the step this far back, or a whole window
+# if that is more. Their rows are still in the cache, but no input meets the same draw twice.
 LAG = 16
 
 _AHEAD = 8  # steps between fetching a column of the alias table and using it
@@ -43,7 +43,7 @@ class Plan(NamedTuple):
     sentences: Ids  # the first position of each position's sentence
     starts: Ids  # step i has outputs[starts[i] : starts[i + 1]], padded to whole groups
     outputs: Ids  # the centre word and noise words, then the nodes on the centre word's path
-    labels: Floats  # 1 for the centre word, -n for a word drawn n times, ±1 for a node, 0 to pad
+    labels: Floats  # 1 for the centre word, -1 for a noise word, ±1 for a node, 0 to pad
 
 
 def make_sampler(
@@ -120,11 +120,13 @@ def _below(bits: np.uint64, limit: int) -> np.int64:
 
 
 @inlined
-def _draw_noise(plan: Plan, at: int, noise: np.ndarray, negative: int, key: np.uint64) -> None:
+def _draw_noise(
+    plan: Plan, at: int, noise: np.ndarray, negative: int, lag: int, key: np.uint64
+) -> None:
     start, centre = plan.starts[at], plan.words[at]
     outputs, labels = plan.outputs[start:], plan.labels[start:]
-    earlier_outputs = plan.outputs[plan.starts[max(at - LAG, 0)] :]
-    fresh = 1 if at >= LAG else negative
+    earlier_outputs = plan.outputs[plan.starts[max(at - lag, 0)] :]
+    fresh = 1 if at >= lag else negative
     prefetch(noise[_below(random_bits(key, (at + _AHEAD) * negative + 1), len(noise))], 0)
     outputs[0], labels[0] = centre, 1
     for j in range(1, negative + 1):
@@ -135,12 +137,6 @@ def _draw_noise(plan: Plan, at: int, noise: np.ndarray, negative: int, key: np.u
         else:
             word = earlier_outputs[j - 1]
         outputs[j], labels[j] = word, -np.float32(word != centre)
-    # A group must not read a row that an earlier group has updated: count the word there instead.
-    for j in range(GROUP, negative + 1):
-        for earlier in range(1, j // GROUP * GROUP):
-            if outputs[earlier] == outputs[j]:
-                labels[earlier] += labels[j]
-                labels[j] = 0
 
 
 @inlined
@@ -155,12 +151,18 @@ def _add_path(plan: Plan, at: int, end: int, paths: Paths) -> int:
 
 @inlined
 def _draw_outputs(
-    plan: Plan, length: int, noise: np.ndarray, negative: int, paths: Paths, key: np.uint64
+    plan: Plan,
+    length: int,
+    noise: np.ndarray,
+    negative: int,
+    lag: int,
+    paths: Paths,
+    key: np.uint64,
 ) -> None:
     end = 0
     for at in range(length):
         if negative:
-            _draw_noise(plan, at, noise, negative, key)
+            _draw_noise(plan, at, noise, negative, lag, key)
             end += 1 + negative
         if len(paths.turns):
             prefetch(paths.turns, paths.starts[plan.words[min(at + _AHEAD, length - 1)]])
@@ -204,5 +206,6 @@ def draw_plan(
             plan.spans[length, 0] = max(length - reach, sentence_start)
             plan.spans[length, 1] = length + reach + 1
             length += 1
-    _draw_outputs(plan, length, sampler.noise, negative, paths, random_bits(~key, start))
+    lag = max(LAG, 2 * window + 1)
+    _draw_outputs(plan, length, sampler.noise, negative, lag, paths, random_bits(~key, start))
     return length

@@ -6,6 +6,7 @@ here checks bounds, and every matrix must come from `aligned_rows`.
 """
 
 import operator
+import platform
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -33,7 +34,7 @@ def _host_lanes() -> int:
 
 LANES = _host_lanes()
 LINE = 16  # floats in a cache line; rows are padded to it, whatever LANES is
-_SPARE_REGISTERS = 28 if LANES == 16 else 14
+_SPARE_REGISTERS = 28 if LANES == 16 or platform.machine().lower() in ("arm64", "aarch64") else 14
 
 _INT = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)

@@ -51,7 +51,7 @@ class Outputs(NamedTuple):
 
     table: Rows  # u
     rows: Ids
-    labels: Floats  # the sign is y, and the size is how many times the output counts
+    labels: Floats  # 1 where y is 1, -1 where it is 0, and 0 for an output that does not count
     upcoming: Ids  # the next step's rows, to be fetched meanwhile
 
 

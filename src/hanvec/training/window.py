@@ -8,9 +8,10 @@ import numpy as np
 from hanvec.arrays import Ids
 from hanvec.models.table import RowTable
 from hanvec.settings import Settled
+from hanvec.training.composing import fetch_ahead
 from hanvec.training.jit import inlined, kernel
 from hanvec.training.ring import enter, leave, pool, slot_of, spare_slot, spread
-from hanvec.training.rows import Weights, fetch_ahead
+from hanvec.training.rows import Weights
 from hanvec.training.sampling import Plan
 from hanvec.training.simd import Lanes, registers, row, splat, total
 from hanvec.training.step import Outputs, Workspace, step

@@ -13,7 +13,7 @@ from hanvec.models.model import Ngrams
 from hanvec.models.prototypes import Choices
 from hanvec.models.table import Codes
 from hanvec.settings import PREPARED
-from hanvec.storage.folder import Stored, damaged, read_folder, write_folder
+from hanvec.storage.folder import Stored, read_folder, unpacking, write_folder
 from hanvec.storage.strings import StringTable
 from hanvec.storage.tensors import Arrays
 from hanvec.text.tokenizer import Tokenizer
@@ -101,11 +101,9 @@ def open_contents(folder: Path) -> Contents:
         raise InputError(f"{folder} is not a model of word vectors, but {_OTHER_FOLDERS[model]}.")
     if model not in MODELS:
         raise InputError(f"{folder}: this hanvec does not know the model {model!r}. Upgrade it.")
-    try:
+    with unpacking(folder):
         contents = _from_arrays(*_in_newest_format(stored.facts, stored.arrays), stored)
         _check_shapes(contents)
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise damaged(folder, f"a part is missing or wrong ({error})") from error
     return contents
 
 

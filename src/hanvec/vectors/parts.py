@@ -60,7 +60,9 @@ def compose(units: Units, word: str, context: Floats | None = None) -> list[Part
     for unit, own in zip(wanted, units.find(wanted), strict=True):
         groups = [own] if own else map(units.prototypes, model.stand_ins(unit.key))
         if found := [units.nearest(rows, context) for rows in groups if rows]:
-            terms += [(units.key(it, unit), unit.read / len(found), units.row(it)) for it in found]
+            terms += [
+                (units.key(it, unit), unit.read / len(found), units.cached_row(it)) for it in found
+            ]
         elif (text := model.spelling(unit.key)) and (mean := units.mean_holding(text)) is not None:
             terms.append((f"*{text}*", unit.read, mean))  # it occurs in whole words alone
     if not terms:

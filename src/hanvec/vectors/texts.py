@@ -19,7 +19,7 @@ Text: TypeAlias = str | Iterable[str]  # raw, or a list of words
 
 SMOOTHING = 1e-3  # a in the weight a / (a + p) of Arora et al. 2017
 MOST_PIECES = 4  # in a word
-TEXTS_IN_BATCH = 4096
+TEXTS_IN_BATCH = 2**14
 
 
 def embed(

@@ -1,6 +1,6 @@
 """Looking up the trained rows of a model's units."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -12,28 +12,32 @@ from hanvec.vectors.contents import Contents, UnitRows
 REMEMBERED = 2**14  # rows. Unseen words come by the thousand, and share their units
 
 
+def _rows(contents: Contents, table: UnitRows, indices: int | list[int]) -> Floats:
+    """Copy some units' rows, as they are in the vectors' space."""
+    rows = contents.rows(indices, table.rows)
+    return table.blend.inputs(rows) if table.blend else rows
+
+
+def _mean_holding(contents: Contents, text: str) -> Floats | None:
+    """Average the words that hold some text."""
+    found = contents.words.holding(text)
+    return contents.rows(found).mean(axis=0) if found else None
+
+
 class Units:
     """A model's units. A unit's *prototypes* are its clusters, or else its one row."""
 
     def __init__(self, contents: Contents, table: UnitRows) -> None:
         self.contents, self.table, self.model = contents, table, contents.rule
-        self.row = lru_cache(REMEMBERED)(self.rows)  # shared: not to be changed
-        self.mean_holding = lru_cache(REMEMBERED)(self._mean_holding)
+        # Not bound methods, whose cycle would keep the model mapped after it is dropped.
+        self.rows = partial(_rows, contents, table)
+        self.cached_row = lru_cache(REMEMBERED)(self.rows)
+        self.mean_holding = lru_cache(REMEMBERED)(partial(_mean_holding, contents))
 
     @classmethod
     def of(cls, contents: Contents) -> "Units | None":
         """Return None for vectors that have no units."""
         return cls(contents, contents.units) if contents.units and contents.has_units else None
-
-    def rows(self, indices: int | list[int]) -> Floats:
-        """Copy some rows, as they are in the vectors' space."""
-        rows = self.contents.rows(indices, self.table.rows)
-        return self.table.blend.inputs(rows) if self.table.blend else rows
-
-    def _mean_holding(self, text: str) -> Floats | None:
-        """Average the words that hold some text."""
-        found = self.contents.words.holding(text)
-        return self.contents.rows(found).mean(axis=0) if found else None
 
     def key(self, row: int, unit: Unit) -> str:
         """Name a row that stands for a unit."""

@@ -7,8 +7,8 @@ from hanvec.arrays import Counts
 from hanvec.corpus.vocabulary import BYTES_FOR_WORD
 from hanvec.errors import OptionError
 from hanvec.memory import size_of, usable_memory
+from hanvec.training.inputs import Inputs
 from hanvec.training.ring import count_slots
-from hanvec.training.rows import Inputs
 from hanvec.training.schedule import LONGEST_CHUNK
 from hanvec.training.simd import LINE
 from hanvec.workflows.recipes.recipe import Recipe
@@ -50,5 +50,5 @@ def _estimate(recipe: Recipe, inputs: Inputs, words: int) -> tuple[float, float]
     rows = learned + frozen + max(twins, recipe.served_copies * words)
     outputs = 1 + settings.negative + LONGEST_PATH * settings.hs
     scratch = 2 * count_slots(settings.window) * row + 8 * LONGEST_CHUNK * outputs
-    tables = BYTES_FOR_WORD * words + 2 * inputs.table.entries.nbytes
+    tables = BYTES_FOR_WORD * words + (2 + (threads > 1)) * inputs.table.entries.nbytes
     return rows * row + tables, LIBRARIES + threads * scratch + recipe.other_bytes

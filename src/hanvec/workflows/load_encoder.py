@@ -9,7 +9,7 @@ from typing import TypeAlias
 from hanvec.errors import OptionError
 from hanvec.reporting import Reporter
 from hanvec.settings import StrPath
-from hanvec.storage.folder import damaged, model_in, read_folder
+from hanvec.storage.folder import model_in, read_folder, unpacking
 from hanvec.vectors import Vectors
 from hanvec.vectors.encoding import Encoder, Layers, choose_layers
 from hanvec.workflows.hub import HubName, download, holds_our_model, hub_name
@@ -60,10 +60,8 @@ def _open_network(
 
     place, stored = choose_device(device), read_folder(Path(name)) if model else None
     if stored and model == "elmo":
-        try:
+        with unpacking(Path(name)):
             return ElmoEncoder.of(stored, place)
-        except (KeyError, TypeError) as error:
-            raise damaged(Path(name), f"a part is missing or wrong ({error})") from error
     from hanvec.encoders.huggingface import open_transformer
 
     return open_transformer(name, revision, stored.facts if stored else {}, place, quiet=quiet)

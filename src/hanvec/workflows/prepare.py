@@ -14,7 +14,7 @@ from hanvec.corpus.scratch import scratch_file
 from hanvec.reporting import Reporter
 from hanvec.settings import PREPARED, Counting, Cutting, Reading, StrPath, Words
 from hanvec.settings.options import sort_options
-from hanvec.storage.folder import claimed, damaged, model_in, read_folder, write_folder
+from hanvec.storage.folder import claimed, model_in, read_folder, unpacking, write_folder
 from hanvec.storage.tensors import Arrays
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.tokenizer import Tokenizer
@@ -62,9 +62,7 @@ def open_prepared(corpus: Source) -> tuple[CodedText, Tokenizer] | None:
     if not isinstance(corpus, str | os.PathLike) or model_in(folder := Path(corpus)) != PREPARED:
         return None
     facts, _, arrays, _ = read_folder(folder)
-    try:
+    with unpacking(folder):
         lexicon = Lexicon(arrays["tokens"].view(TOKEN), arrays["spellings"], arrays["token_edges"])
         parts = Counter(facts["kinds"]), arrays["numbers"], arrays["edges"], lexicon
         return CodedText(str(folder), *parts), Tokenizer.from_json(facts["text"])
-    except (KeyError, TypeError, ValueError) as error:
-        raise damaged(folder, f"a part is missing or wrong ({error})") from error

@@ -15,8 +15,8 @@ from hanvec.settings import Settled
 from hanvec.text.han import is_han
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.training.driver import Driver
+from hanvec.training.inputs import Inputs
 from hanvec.training.objectives import fit
-from hanvec.training.rows import Inputs
 from hanvec.workflows.load import load
 
 Characters = dict[str, Floats]  # at length 1, as in the CWE authors' program

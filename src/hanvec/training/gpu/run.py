@@ -21,10 +21,11 @@ from hanvec.training.gpu.device import count_processors, find_device, memory_exp
 from hanvec.training.gpu.layout import Matrices, Plans, Table, Text
 from hanvec.training.gpu.plans import draw_plans
 from hanvec.training.gpu.tiling import WARPS, choose_shape
-from hanvec.training.levels import count_rows
+from hanvec.training.inputs import Inputs
+from hanvec.training.levels import rows_per_word
 from hanvec.training.losses import Tally
 from hanvec.training.prediction import START_LIMIT
-from hanvec.training.rows import Inputs, initial_weights, unpadded
+from hanvec.training.rows import initial_weights, unpadded
 from hanvec.training.run import Run, Worker
 from hanvec.training.sampling import expected_steps, make_sampler, noise_shares
 from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
@@ -73,7 +74,7 @@ class GpuRun(Run):
         input_caps, output_caps = rate_caps(table, shares, self.crowd.programs, shape)
         sizes: np.ndarray = np.ones(len(counts), np.float32)
         if inputs.levels:
-            sizes = count_rows(table, len(self.weights.inputs))
+            sizes = rows_per_word(table, len(self.weights.inputs))
         fields = (table.entries[name].copy() for name in ("row", "read", "step"))
         rows = (it["floats"] for it in self.weights[:2])
         self.text = Text(*map(self._upload, [corpus.ids, sampler.keep, sampler.noise]))

@@ -22,7 +22,7 @@ from hanvec.text.tokenizer import Tokenizer
 from hanvec.training.contexts import sum_contexts
 from hanvec.training.driver import Driver
 from hanvec.training.fitted import Fitted
-from hanvec.training.rows import Inputs
+from hanvec.training.inputs import Inputs
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents
 from hanvec.vectors.growing import grown

@@ -9,7 +9,7 @@ from hanvec.reporting import counted
 from hanvec.settings import FROM_CORPUS
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.training.fitted import Fitted
-from hanvec.training.rows import Inputs
+from hanvec.training.inputs import Inputs
 from hanvec.vectors.contents import Contents
 from hanvec.workflows.recipes.recipe import Recipe
 from hanvec.workflows.starting_characters import Characters, read_characters, train_characters

@@ -14,7 +14,7 @@ from hanvec.extras import require
 from hanvec.reporting import counted
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.training.fitted import Fitted
-from hanvec.training.rows import Frozen, Inputs
+from hanvec.training.inputs import Frozen, Inputs
 from hanvec.vectors.contents import Contents
 from hanvec.workflows.recipes.coverage import Coverage
 from hanvec.workflows.recipes.recipe import Recipe

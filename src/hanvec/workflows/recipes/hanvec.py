@@ -10,7 +10,7 @@ from hanvec.corpus import Corpus, Vocabulary
 from hanvec.models.hanvec import gated
 from hanvec.training.contexts import sum_contexts
 from hanvec.training.fitted import Fitted
-from hanvec.training.rows import Inputs
+from hanvec.training.inputs import Inputs
 from hanvec.vectors.contents import Contents
 from hanvec.workflows.recipes.blending import Blending
 from hanvec.workflows.recipes.recipe import Recipe

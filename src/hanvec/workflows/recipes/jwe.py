@@ -10,7 +10,7 @@ from hanvec.models import jwe
 from hanvec.models.cwe import SINGLE, position_key
 from hanvec.storage.strings import StringTable
 from hanvec.training.fitted import Fitted
-from hanvec.training.rows import Inputs
+from hanvec.training.inputs import Inputs
 from hanvec.vectors.contents import Contents
 from hanvec.workflows.recipes.coverage import Coverage
 from hanvec.workflows.recipes.recipe import Recipe

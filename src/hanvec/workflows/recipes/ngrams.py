@@ -11,7 +11,7 @@ from hanvec.models.ngram_tables import bucket_table, merged_table
 from hanvec.models.table import Codes, RowTable
 from hanvec.text.han import is_han
 from hanvec.training.fitted import Fitted
-from hanvec.training.rows import Inputs
+from hanvec.training.inputs import Inputs
 from hanvec.vectors.contents import Contents
 from hanvec.workflows.recipes.coverage import Coverage
 from hanvec.workflows.recipes.recipe import Recipe

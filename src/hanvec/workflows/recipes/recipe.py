@@ -18,7 +18,7 @@ from hanvec.text.wordlists import list_decoding
 from hanvec.training import objectives
 from hanvec.training.driver import Driver
 from hanvec.training.fitted import Fitted
-from hanvec.training.rows import Inputs
+from hanvec.training.inputs import Inputs
 from hanvec.vectors.contents import Contents, Learned, UnitRows
 
 
