@@ -1,6 +1,8 @@
 """Write docs/cli.md and docs/api.md, from the commands' help and the docstrings."""
 
+import dataclasses
 import inspect
+import pkgutil
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,6 +17,21 @@ import hanvec
 from hanvec.cli import parser
 
 DOCS = Path(__file__).parent.parent / "docs"
+RESULTS = [
+    "hanvec.workflows.classify:Classification",
+    "hanvec.tasks.classifier:Classifier",
+    "hanvec.evaluation.similarity:SimilarityResult",
+    "hanvec.evaluation.analogy:AnalogyResult",
+    "hanvec.evaluation.comparison:Score",
+    "hanvec.vectors.encoding:Encoded",
+    "hanvec.workflows.senses:Sense",
+    "hanvec.vectors.parts:Explanation",
+    "hanvec.vectors.parts:Part",
+    "hanvec.vectors.composition:Composition",
+    "hanvec.vectors.components:Character",
+    "hanvec.vectors.prototypes:Prototype",
+    "hanvec.vectors.prototypes:Token",
+]
 NOTE = "`make reference` writes this page from the source."
 CLI_OPENING = f"""# The command line
 
@@ -98,22 +115,30 @@ def entry_lines(heading: str, thing: Any) -> Iterator[str]:
         yield f"\nReturns: {cell(doc.returns.description)}"
 
 
+def member_lines(kind: type) -> Iterator[str]:
+    """Describe a class's own methods and properties."""
+    for name, member in vars(kind).items():
+        if name.startswith(("_", "set_")):  # scikit-learn adds setters
+            continue
+        if isinstance(member, property | cached_property):
+            yield from entry_lines(f"### `{name}`", member)
+        elif inspect.isfunction(member):
+            yield from entry_lines(f"### `{call_of(name, member)}`", member)
+
+
 def api_page() -> str:
-    """Describe all that the package exports, and the classes' own methods."""
+    """Describe all that the package exports, and what that returns."""
     lines = [API_OPENING.rstrip()]
     for name in sorted(hanvec._HOMES, key=lambda it: (it[0].isupper(), it)):
         thing = getattr(hanvec, name)
-        is_returned = name in ("Vectors", "Encoder")  # users do not make these
-        lines += entry_lines(
-            f"## {name}\n\n`hanvec.{name if is_returned else call_of(name, thing)}`", thing
-        )
-        for member, method in vars(thing).items() if inspect.isclass(thing) else ():
-            if member.startswith(("_", "set_")):  # scikit-learn adds setters
-                continue
-            if isinstance(method, property | cached_property):
-                lines += entry_lines(f"### `{member}`", method)
-            elif inspect.isfunction(method):
-                lines += entry_lines(f"### `{call_of(member, method)}`", method)
+        call = name if name in ("Vectors", "Encoder") else call_of(name, thing)
+        lines += entry_lines(f"## {name}\n\n`hanvec.{call}`", thing)
+        lines += member_lines(thing) if inspect.isclass(thing) else ()
+    for kind in map(pkgutil.resolve_name, RESULTS):
+        names = getattr(kind, "_fields", None) or [it.name for it in dataclasses.fields(kind)]
+        fields = ", ".join(f"`{it}`" for it in names)
+        lines += entry_lines(f"## {kind.__name__}\n\nA result, with {fields}.", kind)
+        lines += member_lines(kind)
     return "\n".join([*lines, ""])
 
 

@@ -179,7 +179,7 @@ def test_a_named_text_field(tmp_path, name, content):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "label,review\n1,好\n", "line 1: .*--text-field.*'label', 'review'"),
+        ("a.csv", "label,body\n1,好\n", "line 1: .*--text-field.*'label', 'body'"),
         ("a.txt", '{"body": "好"}\n', "line 1: .*--text-field.*'body'"),
         ("a.csv", "label,text\n1,好\n0,慢,而且凉\n", "line 3: the row has 3 cells"),
         ("a.csv", 'label,text\n1,好\n0,"慢\n1,好\n', "line 3: a quoted cell is not closed"),

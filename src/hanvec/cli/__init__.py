@@ -36,7 +36,8 @@ def main() -> None:
     try:
         parser()()
         sys.stdout.flush()
-        gc.freeze()  # or the exit would search every library's objects for garbage, several times
+        if "torch" not in sys.modules:  # its Triton would report leaks
+            gc.freeze()  # or the exit would search every library's objects for garbage
     except HanvecError as error:
         _fail(str(error), 2 if isinstance(error, OptionError) else 1)
     except MemoryError:

@@ -1,6 +1,7 @@
 """What the commands print. Results go to standard output, and notes to standard error."""
 
 import json
+import re
 import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 
 from hanvec.reporting import counted
+from hanvec.settings.options import our_name
 from hanvec.vectors.composition import Composition
 from hanvec.vectors.parts import Explanation, Part
 from hanvec.vectors.prototypes import Prototype, Token
@@ -29,6 +31,9 @@ def usage_error(message: str) -> "Text":
     from rich.text import Text
 
     message = message.replace("Unused Tokens", "Too many arguments")
+    unknown = re.match(r'Unknown option: "?-+([\w-]+)', message)
+    if unknown and (ours := our_name(unknown[1].replace("-", "_"))):
+        message = f"{unknown[0]}. In `hanvec train` it is --{ours}."
     return Text(f"Error: {message} See --help.")
 
 

@@ -204,15 +204,17 @@ def embed(
     /,
     *,
     output: Annotated[Path, Parameter(alias="-o")],
+    text_field: str | None = None,
     weighting: Weighting = "mean",
     strict: bool = True,
     overwrite: Switch = False,
     opening: Opened = AS_IT_IS,
 ) -> None:
-    """Save a vector for each line of a file: a weighted mean of its words' vectors.
+    """Save a vector for each line or record of a file: a weighted mean of its words' vectors.
 
     Args:
-        texts: Raw text, or - for standard input.
+        texts: Raw text; a CSV, TSV or JSON Lines file; or - for standard input.
+        text_field: The column or key that holds the text, as for train.
         output: The .npy file to save the rows in.
         weighting: Give all words the same weight, or common ones less.
         strict: A line with no known word is an error. Otherwise it gets zeros.
@@ -220,5 +222,14 @@ def embed(
     """
     from hanvec.workflows.embed import embed_file
 
-    rows = embed_file(model, opening, texts, output, weighting, strict=strict, overwrite=overwrite)
+    rows = embed_file(
+        model,
+        opening,
+        texts,
+        output,
+        weighting,
+        field=text_field,
+        strict=strict,
+        overwrite=overwrite,
+    )
     print(f"Saved {counted(rows, 'row')} in {output}", file=sys.stderr)

@@ -41,6 +41,7 @@ def build_corpus(
                     code_text(text, rules.tokenizer, counting, file, reporter)
                 )
             name, kinds, tokens = text.name, sorted(text.kinds), text.kinds.total()
+            is_like_a_list = len(text.numbers) - tokens > tokens * 2 / 3  # in line ends
             choice = choose_vocabulary(
                 text, rules, min_count(tokens), counting.bytes, candidates, reporter
             )
@@ -52,8 +53,13 @@ def build_corpus(
         if not in_company.any():
             raise InputError(
                 f"{name}: no two words share a line, once rare words are left out, so there "
-                "is nothing to learn. Put a sentence on each line, check --input, or lower any "
-                "--min-count."
+                "is nothing to learn. Put a sentence on each line, check any --text-field and "
+                "--input, or lower any --min-count."
+            )
+        if is_like_a_list and len(ids) - sentences < tokens / 10:
+            raise InputError(
+                f"{name}: this looks like a list of words, most of them alone on their lines. "
+                "Vectors are learned from sentences. Give a list to --user-dict or --keep-words."
             )
         if not in_company.all():  # their vectors would stay as random as they start
             alone = [vocabulary.words[word] for word in np.flatnonzero(~in_company)]

@@ -144,7 +144,8 @@ def _shape(path: Path, number: int, line: bytes) -> tuple[int | None, int]:
     elif (dim := _count_values(line)) < MANY and not 0 < dim == len(line.split()) - 1:
         problem = (
             f"this is not a vector file: it starts with {_shown(line)}, where word2vec has the "
-            "word count and the dimension. Check the path, or download it again."
+            "word count and the dimension. Check the path, or download it again. To make vectors "
+            "of a text, use `hanvec train`."
         )
         if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             problem = "this is not UTF-8 text. If it is UTF-16, give --encoding utf-16."

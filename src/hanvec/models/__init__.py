@@ -20,9 +20,16 @@ MODELS = {
     "glyce": glyphs.GLYCE,
 }
 
+_ELSEWHERE = {
+    "word2vec": " For word2vec, give --model word.",
+    **{it: f" Give --model word --objective {it}." for it in ("skipgram", "cbow", "glove")},
+    **dict.fromkeys(("elmo", "gpt", "bert"), " Train it with `hanvec pretrain`."),
+}
+
 
 def model_named(name: str) -> Model:
     """Look a model up, or list the choices."""
     if name not in MODELS:
-        raise OptionError(f"--model must be one of {', '.join(MODELS)}, not {name!r}.")
+        advice = _ELSEWHERE.get(name.lower(), "")
+        raise OptionError(f"--model must be one of {', '.join(MODELS)}, not {name!r}.{advice}")
     return MODELS[name]

@@ -58,7 +58,7 @@ class Reading(Options):
     Attributes:
         input: The kind of text: raw, split by spaces, or split and tagged as word/TAG.
         text_field: The key in JSON Lines, or the column of a CSV or TSV file, that holds the
-            text. With no header, the column's number.
+            text. With no header, the column's number. Common names are found without it.
         encoding: The files' encoding, such as gb18030, big5 or utf-16.
         encoding_errors: Whether bytes that are not text stop the run or become U+FFFD.
         list_encoding: The encoding of the dictionary and word lists, if not that of the corpus.

@@ -40,6 +40,20 @@ def flag(option: str) -> str:
     return "--" + option.replace("_", "-")
 
 
+def our_name(option: str) -> str | None:
+    """Translate an option of gensim, fastText or the CWE program."""
+    theirs = {
+        "dim": "size vector_size",
+        "window": "ws",
+        "epochs": "iter",
+        "lr": "alpha",
+        "threads": "workers",
+        "objective": "sg cbow",
+        "model": "cwe_type",
+    }
+    return next((ours for ours, names in theirs.items() if option in names.split()), None)
+
+
 def check_encoding(option: str, encoding: str) -> None:
     """Refuse a name that Python does not know as a text encoding."""
     try:
@@ -119,7 +133,8 @@ def sort_options(options: dict[str, Any], *kinds: type[Options]) -> list[Any]:
     """Sort keyword arguments into their groups, and check them."""
     groups = {field.name: kind for kind in kinds for field in fields(kind)}
     if option := next((each for each in options if each not in groups), None):
-        close = get_close_matches(option, groups, n=1)
+        known = [it for it in [our_name(option)] if it in groups]
+        close = known or get_close_matches(option, groups, n=1)
         advice = f"Did you mean {close[0]!r}?" if close else f"Options: {', '.join(groups)}."
         raise OptionError(f"There is no option {option!r}. {advice}")
     return [

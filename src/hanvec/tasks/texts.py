@@ -5,14 +5,12 @@ from pathlib import Path
 from hanvec.settings.tasks import Texts
 from hanvec.tasks.reading import parse_table
 from hanvec.tasks.table import Field
+from hanvec.text import records
 from hanvec.text.files import Decoding, format_suffix, name_of, read_lines
 from hanvec.text.paths import TABLE_SUFFIXES
 from hanvec.text.records import JSON_START
 
-TEXT_NAMES = (
-    *("text", "sentence", "review", "content", "comment", "title"),
-    *("文本", "句子", "评论", "内容", "正文", "标题"),
-)
+TEXT_NAMES = (*records.TEXT_NAMES, "title", "标题")
 
 
 def read_texts(path: Path, options: Texts, trained_on: str) -> dict[int, str | list[str]]:

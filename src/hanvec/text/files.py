@@ -67,6 +67,10 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file or folder. Check the path.") from None
+    except IsADirectoryError:
+        raise InputError(
+            f"{path}: this is a folder, where a file is wanted. Check the order of the arguments."
+        ) from None
     except Exception as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{name_of(path)}: cannot be read: {error.strerror}.") from error

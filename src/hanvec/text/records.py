@@ -5,23 +5,59 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice, pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hanvec.errors import InputError
-from hanvec.text.files import LONGEST_LINE
+from hanvec.text.files import LONGEST_LINE, format_suffix, name_of
+from hanvec.text.paths import JSON_SUFFIXES, TABLE_SUFFIXES
 
 DELIMITERS = ",\t;|"
 ROWS_ABOVE_HEADER = 20
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+# What a field of running text is often called. A title would leave out the rest of its record.
+TEXT_NAMES = (
+    "text",
+    "sentence",
+    "review",
+    "content",
+    "comment",
+    "文本",
+    "句子",
+    "评论",
+    "内容",
+    "正文",
+)
 
 Numbered = Iterator[tuple[int, Any]]  # each item with the number of its line
 
 
-def text_of(record: Mapping[Any, Any], field: str, place: str) -> str | list[str]:
+def are_records(path: Path, start: str) -> bool:
+    """Tell JSON Lines, CSV and TSV from plain text, by a file's name and how it starts."""
+    return format_suffix(path) in TABLE_SUFFIXES or _is_json(path, start)
+
+
+def _is_json(path: Path, start: str) -> bool:
+    return format_suffix(path) in JSON_SUFFIXES or bool(JSON_START.match(start))
+
+
+def read_field(path: Path, start: str, lines: Iterator[str], field: str | None) -> Numbered:
+    """Yield one field of each record of a file."""
+    return (_json_texts if _is_json(path, start) else _table_texts)(lines, field, name_of(path))
+
+
+def _usual_field(fields: Iterable[Any]) -> str:
+    """Choose `text`, unless one field alone has another usual name."""
+    usual = [it for it in fields if str(it).casefold() in TEXT_NAMES]
+    return usual[0] if len(usual) == 1 else TEXT_NAMES[0]
+
+
+def text_of(record: Mapping[Any, Any], field: str | None, place: str) -> str | list[str]:
     """Return a record's text or tokens. A null is an empty text."""
+    field = field or (TEXT_NAMES[0] if TEXT_NAMES[0] in record else _usual_field(record))
     if field not in record:
         raise InputError(f"{place}: {_no_field(field, record)}.")
     value = record[field]
@@ -38,7 +74,7 @@ def text_of(record: Mapping[Any, Any], field: str, place: str) -> str | list[str
     )
 
 
-def json_texts(lines: Iterable[str], field: str, name: str) -> Numbered:
+def _json_texts(lines: Iterable[str], field: str | None, name: str) -> Numbered:
     """Yield `field` of the object on each line."""
     for number, record in json_records(lines, name):
         yield number, text_of(record, field, f"{name}, line {number}")
@@ -62,7 +98,7 @@ def json_records(lines: Iterable[str], name: str) -> Numbered:
         yield number, record
 
 
-def table_texts(lines: Iterator[str], field: str, name: str) -> Numbered:
+def _table_texts(lines: Iterator[str], field: str | None, name: str) -> Numbered:
     """Yield one column. `field` is its name in the header, or its number if there is no header."""
     head = list(islice(lines, ROWS_ABOVE_HEADER))
     if not any(head):
@@ -134,10 +170,11 @@ def possible_rows(head: list[str]) -> list[tuple[int, str, list[str]]]:
     ]
 
 
-def _find_column(head: list[str], field: str, name: str) -> tuple[int, str, int, int]:
+def _find_column(head: list[str], field: str | None, name: str) -> tuple[int, str, int, int]:
     """Return the lines above the data, the delimiter, the table's width and the field's column."""
     readings = possible_rows(head)
     number, delimiter, first = next((each for each in readings if len(each[2]) > 1), readings[0])
+    field = field or _usual_field(first)
     if field.isdecimal() and 1 <= int(field) <= len(first):
         return 0, delimiter, len(first), int(field) - 1
     for spelling in (str, str.casefold):

@@ -14,14 +14,13 @@ from hanvec.text.files import (
     BLOCK,
     NOT_TEXT,
     Decoding,
-    format_suffix,
     is_text,
     name_of,
     read_blocks,
     split_lines,
 )
 from hanvec.text.kinds import Kind, detect_kind
-from hanvec.text.paths import JSON_SUFFIXES, TABLE_SUFFIXES, find_files, is_path
+from hanvec.text.paths import find_files, is_path
 
 Source: TypeAlias = StrPath | Iterable[StrPath] | Iterable[Iterable[str]]
 
@@ -43,7 +42,7 @@ class CorpusReader:
     """One pass over a corpus: paths of files and folders, strings, or lists of tokens."""
 
     def __init__(self, source: Source, reading: Reading) -> None:
-        self._reading, self._field = reading, reading.text_field or "text"
+        self._reading, self._field = reading, reading.text_field
         try:
             items: Iterator[Any] = iter(
                 [source] if isinstance(source, str | os.PathLike) else source
@@ -80,16 +79,14 @@ class CorpusReader:
             yield number, item
 
     def _from_file(self, path: Path) -> Iterator[Passage]:
-        reading, name, suffix = self._reading, name_of(path), format_suffix(path)
+        reading, name = self._reading, name_of(path)
         advice = f"{Decoding.advice}; to replace a few bad bytes, give --encoding-errors replace"
         decoding = Decoding(reading.encoding, reading.encoding_errors == "replace", advice)
         rest = map(_without_boms, read_blocks(path, decoding))
         first = next(rest, "")
         blocks = chain([first], rest)
-        is_json = suffix in JSON_SUFFIXES or records.JSON_START.match(first)
-        if is_json or reading.text_field or suffix in TABLE_SUFFIXES:
-            read = records.json_texts if is_json else records.table_texts
-            texts = read(split_lines(blocks, name), self._field, name)
+        if self._field or records.are_records(path, first):
+            texts = records.read_field(path, first, split_lines(blocks, name), self._field)
             yield from self._from_records(texts, name, "line")
         else:
             yield from self._from_text(blocks, name)

@@ -43,6 +43,8 @@ class Vectors:
 
     Every method folds its words as the corpus was folded, and composes unseen words from their
     characters. A word of which nothing is known raises KeyError.
+
+    `vectors[word]` is a float32 array, and `word in vectors` is true only for the vocabulary.
     """
 
     def __init__(self, contents: Contents) -> None:
@@ -323,7 +325,7 @@ class Vectors:
         return bool(self._units and self._units.model.clusters)
 
     def split(self, text: str) -> Sentence:
-        """Cut raw text into words, as the corpus was cut."""
+        """Cut raw text as the corpus was cut. The result has its `words`, and their `spans`."""
         return split(self.contents, text)
 
     def encode(

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 
 from hanvec import __version__
-from hanvec.errors import OptionError
+from hanvec.errors import InputError, OptionError
 from hanvec.reporting import Reporter, either
 from hanvec.runtime import session
-from hanvec.settings import Running, StrPath
+from hanvec.settings import MANIFEST, Running, StrPath
 from hanvec.settings.options import sort_options
 from hanvec.settings.tasks import Classifying, Method
 from hanvec.storage.atomic import check_writable, write_file
@@ -187,4 +187,9 @@ def _history(score: ClassifierScore, data: Labelled, seed: int) -> dict[str, Any
 
 def load_classifier(folder: StrPath, *, device: str = "auto") -> Classifier:
     """Open what `Classifier.save` or `hanvec classify -o` wrote. No code is run from the files."""
+    if not Path(folder, MANIFEST).is_file():
+        raise InputError(
+            f"{folder}: there is no classifier here. Check the path, or make one with "
+            "`hanvec classify -o`."
+        )
     return Classifier.open(Path(folder), device, lambda it: load_encoder(it, device=device))

@@ -1,6 +1,7 @@
 """A file of texts to a file of vectors."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from hanvec.errors import InputError, OutputError, UnknownWordError
 from hanvec.settings import Opening, StrPath
 from hanvec.storage.atomic import check_file_destination, replacing
+from hanvec.text import records
 from hanvec.text.files import name_of, read_lines
 from hanvec.text.wordlists import list_decoding
 from hanvec.vectors import Vectors
@@ -22,17 +24,24 @@ def embed_file(
     output: Path,
     weighting: Weighting,
     *,
+    field: str | None,
     strict: bool,
     overwrite: bool,
 ) -> int:
-    """Save a row for each line of raw text, as a NumPy array. Return the number of rows."""
+    """Save a row for each line or record, as a NumPy array. Return the number of rows."""
     if output.suffix != ".npy":
         raise OutputError(f"{output}: the rows are saved as a NumPy array. Give a name with .npy.")
     check_file_destination(output, overwrite=overwrite)
     vectors = Vectors(open_source(model, opening, quiet=False))
     lines = read_lines(texts, list_decoding(opening.list_encoding))
+    head = list(islice(lines, 3))
+    lines, start = chain(head, lines), "".join(head)
+    if field or records.are_records(texts, start):
+        lines = (text for _, text in records.read_field(texts, start, lines, field))
+    elif strict:
+        lines = _to_last_text(lines)
     try:
-        rows = vectors.embed(_to_last_text(lines) if strict else lines, weighting, strict=strict)
+        rows = vectors.embed(lines, weighting, strict=strict)
     except UnknownWordError as error:
         raise InputError(f"{name_of(texts)}: {error}") from None
     if not len(rows):

@@ -24,6 +24,7 @@ from hanvec.settings import (
     usable_cpus,
 )
 from hanvec.settings.options import sort_options
+from hanvec.text.files import format_suffix
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.wordlists import WordRules
 from hanvec.training.driver import Driver
@@ -84,6 +85,11 @@ def train(
     text, rules = _open_text(corpus, old, words, options, reading)
 
     folder = None if output is None else Path(output)
+    if folder and format_suffix(folder) in (".vec", ".bin", ".txt") and not folder.exists():
+        raise OptionError(
+            f"{folder}: training saves a folder. Give a name such as model, and then make the file "
+            "with `hanvec convert`."
+        )
     start = old.path.parent if old and old.path else None
     with joined(distributed=distributed) as team:
         reporter = Reporter(quiet=quiet or team.rank > 0)
