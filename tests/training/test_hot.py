@@ -22,14 +22,14 @@ def hot_rows(uses, threads=2, tokens=10**7):
     ("first", "second", "merged"),
     [
         ([1, 0], [0, 2], [1, 2]),
-        ([1, 1], [1, 1], [1, 1]),
-        ([1, 0], [3, 1], [3, 1]),
+        ([1, 1], [1, 1], [1.5, 1.5]),
+        ([1, 0], [3, 1], [3.5, 1]),
         ([2, 0], [-1, 0], [1, 0]),
         ([0, 0], [1, 2], [1, 2]),
     ],
     ids=["at right angles", "equal", "further", "opposed", "alone"],
 )
-def test_changes_add_up_but_for_what_they_have_in_common(first, second, merged):
+def test_changes_add_up_but_for_part_of_what_they_have_in_common(first, second, merged):
     copies = hot_rows([1e-6, 0.1, 1e-6])
     rows = aligned_rows(3 + copies.spare_rows, 2)
     values = rows["floats"][:, :2]

@@ -1,11 +1,12 @@
 """Each thread's own copy of the rows that are written most, for the length of a chunk.
 
-Shared, those rows would pass from core to core at every step. A copy's change d goes back less the
-part of it that other threads, whose changes sum to D, have made meanwhile:
+Shared, those rows would pass from core to core at every step. A copy's change d goes back less most
+of the part of it that other threads, whose changes sum to D, have made meanwhile:
 
-    row += d - D * clip(d . D / D . D, 0, 1)
+    row += d - (1 - 1 / threads) * D * clip(d . D / D . D, 0, 1)
 
-So changes at right angles add up, and an error that several threads corrected is corrected once.
+So changes at right angles add up, and an error that many threads corrected is not corrected many
+times. Taking all of that part out would cost CBOW two points of analogies.
 """
 
 import threading
@@ -71,7 +72,7 @@ class HotRows:
         call(_borrow, rows, self._chosen, copies, before)
         yield
         with self._lock:
-            call(_give_back, rows, self._chosen, copies, before)
+            call(_give_back, rows, self._chosen, copies, before, 1 - 1 / self._threads)
 
 
 @kernel
@@ -83,7 +84,7 @@ def _borrow(rows: Rows, chosen: Counts, copies: Rows, before: Rows) -> None:
 
 
 @kernel
-def _give_back(rows: Rows, chosen: Counts, copies: Rows, before: Rows) -> None:
+def _give_back(rows: Rows, chosen: Counts, copies: Rows, before: Rows, share: float) -> None:
     for i in range(len(chosen)):
         fetch_row(rows, chosen[min(i + _AHEAD, len(chosen) - 1)])
         shared, own, start = row(rows, chosen[i]), row(copies, i), row(before, i)
@@ -91,6 +92,6 @@ def _give_back(rows: Rows, chosen: Counts, copies: Rows, before: Rows) -> None:
         for k in range(width(rows)):
             product += (own[k] - start[k]) * (shared[k] - start[k])
             square += (shared[k] - start[k]) * (shared[k] - start[k])
-        overlap = min(max(total(product) / (total(square) + TINY), 0), 1)
+        overlap = share * min(max(total(product) / (total(square) + TINY), 0), 1)
         for k in range(width(rows)):
             shared[k] += own[k] - start[k] - overlap * (shared[k] - start[k])
