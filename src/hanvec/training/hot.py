@@ -6,7 +6,7 @@ of the part of it that other threads, whose changes sum to D, have made meanwhil
     row += d - (1 - 1 / threads) * D * clip(d . D / D . D, 0, 1)
 
 So changes at right angles add up, and an error that many threads corrected is not corrected many
-times. Taking all of that part out would cost CBOW two points of analogies.
+times.
 """
 
 import threading
