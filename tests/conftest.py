@@ -32,6 +32,7 @@ def offline(tmp_path, monkeypatch):
             monkeypatch.setenv(variable, f"http://127.0.0.1:{reserved.getsockname()[1]}")
         monkeypatch.setenv("HANVEC_DATA", str(tmp_path / "named files"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.delenv("HF_HUB_ETAG_TIMEOUT", raising=False)  # a huge one overflows httpcore2
         yield
 
 
