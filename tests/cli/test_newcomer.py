@@ -1,5 +1,7 @@
 """A newcomer's first files, and first mistakes."""
 
+import json
+
 import numpy as np
 import pytest
 from helpers import counts, run, train, write
@@ -31,6 +33,14 @@ def test_a_doubtful_field_is_not_guessed(header, tmp_path):
         train(write(tmp_path / "a.csv", f"{header}\n小猫 小狗,火车 汽车\n"))
 
 
+def test_the_first_record_names_the_field_for_all(tmp_path):
+    records = [{"content": "小猫 小狗"}, {"comment": "火车 汽车"}]
+    path = write(tmp_path / "a.jsonl", "\n".join(map(json.dumps, records)))
+    for corpus in (records, path):
+        with pytest.raises(InputError, match="2: there is no field 'content'"):
+            train(corpus)
+
+
 def test_a_list_of_words_is_no_corpus():
     lines = [[f"词{i}"] for i in range(200)] + [["小猫", "小狗"]] * 2
     with pytest.raises(InputError, match="looks like a list of words"):
@@ -44,6 +54,7 @@ def test_a_list_of_words_is_no_corpus():
         ({"model": "word2vec"}, "give --model word"),
         ({"model": "BERT"}, "hanvec pretrain"),
         ({"output": "out.vec"}, "hanvec convert"),
+        ({"output": "out.glove"}, "hanvec convert"),
     ],
 )
 def test_other_programs_habits_are_pointed_home(options, advice):
@@ -56,5 +67,5 @@ def test_another_programs_flag_is_translated():
 
 
 def test_a_missing_classifier_is_called_that(tmp_path):
-    with pytest.raises(InputError, match="no classifier here"):
+    with pytest.raises(InputError, match="is no classifier"):
         hanvec.load_classifier(tmp_path / "typo")

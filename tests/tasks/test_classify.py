@@ -238,3 +238,5 @@ def test_the_commands(model, tmp_path):
     assert found == [("1", "'=动物"), ("3", "$x^$"), ("5", "天气")]
     found = json.loads(run("predict", saved, data, "--json").stdout)
     assert [it["text"] for it in found] == [text for text, _ in ROWS]
+    other = write(tmp_path / "other.csv", table([("title", "内容"), ("订单", TEXTS[0])]))
+    assert json.loads(run("predict", saved, other, "--json").stdout)[0]["text"] == TEXTS[0]

@@ -105,6 +105,15 @@ def test_a_changed_option_is_refused_before_the_corpus_is_read(tmp_path):
         train(DATA / "corpus_bad_byte.txt", output=tmp_path, resume=True, dim=8)
 
 
+def test_a_run_that_cannot_fit_leaves_the_checkpoint(tmp_path, monkeypatch):
+    crash(tmp_path)
+    before = files(tmp_path / CHECKPOINT)
+    monkeypatch.setattr("hanvec.workflows.footprint.usable_memory", lambda _: 10**6)
+    with pytest.raises(OptionError, match="of memory"):
+        train(SENTENCES, output=tmp_path, overwrite=True)
+    assert files(tmp_path / CHECKPOINT) == before
+
+
 def test_an_unfinished_run_is_never_dropped_unasked(tmp_path):
     crash(tmp_path)
     with pytest.raises(OutputError, match=r"unfinished run.*--resume"):

@@ -13,7 +13,6 @@ from hanvec.cli.encoders import ENCODER, Layers, Run, check_apart
 from hanvec.cli.output import Form
 from hanvec.settings import Running
 from hanvec.settings.tasks import Classifying, Method, Tabular, Texts, Translating
-from hanvec.storage.atomic import check_file_destination
 from hanvec.storage.folder import check_destination
 
 Models = Annotated[
@@ -62,8 +61,7 @@ def classify(
         check_apart(output, models)
         check_destination(output, overwrite=overwrite)
     if plot:
-        check_plot(plot)
-        check_file_destination(plot, overwrite=overwrite)
+        check_plot(plot, overwrite=overwrite)
     options = asdict(classifying) | asdict(running) | {"test": test, "validation": validation}
     result = hanvec.classify(
         data, models, methods=method, layers=layers or None, quiet=quiet, **options

@@ -13,7 +13,7 @@ from hanvec.reporting import Reporter
 from hanvec.runtime import choose_device
 from hanvec.settings import StrPath
 from hanvec.settings.tasks import Method
-from hanvec.storage.folder import read_folder, unpacking, write_folder
+from hanvec.storage.folder import model_in, read_folder, unpacking, write_folder
 from hanvec.storage.strings import StringTable
 from hanvec.tasks.features import features_of
 from hanvec.tasks.linear import Linear
@@ -77,10 +77,12 @@ class Classifier:
     @classmethod
     def open(cls, folder: Path, device: str, open_encoder: Callable[[Path], Encoder]) -> Self:
         """Undo `save`."""
+        if model_in(folder) != MODEL:
+            raise InputError(
+                f"{folder} is no classifier. Check the path, or make one with `hanvec classify -o`."
+            )
         stored, place = read_folder(folder), choose_device(device)
         facts, arrays = stored.facts, stored.checked_arrays()
-        if facts.get("model") != MODEL:
-            raise InputError(f"{folder} is no classifier. Make one with `hanvec classify -o`.")
         encoder = open_encoder(folder / ENCODER) if "files" in facts else None
         with unpacking(folder):
             method, words = facts["method"], StringTable.from_arrays(arrays, "words").to_list()

@@ -6,11 +6,9 @@ from hanvec.settings.tasks import Texts
 from hanvec.tasks.reading import parse_table
 from hanvec.tasks.table import Field
 from hanvec.text import records
-from hanvec.text.files import Decoding, format_suffix, name_of, read_lines
-from hanvec.text.paths import TABLE_SUFFIXES
-from hanvec.text.records import JSON_START
+from hanvec.text.files import Decoding, name_of, read_lines
 
-TEXT_NAMES = (*records.TEXT_NAMES, "title", "标题")
+TEXT_NAMES = (*records.TEXT_NAMES, "title", "标题")  # a title only where there is no body
 
 
 def read_texts(path: Path, options: Texts, trained_on: str) -> dict[int, str | list[str]]:
@@ -21,8 +19,8 @@ def read_texts(path: Path, options: Texts, trained_on: str) -> dict[int, str | l
     lines = list(read_lines(path, Decoding(options.encoding)))
     texts: dict[int, str | list[str]] = {n: it for n, it in enumerate(lines, 1) if it.strip()}
     filled = [lines[number - 1].strip() for number in texts]
-    is_table = format_suffix(path) in TABLE_SUFFIXES or all("\t" in it for it in filled)
-    if texts and not (is_table or options.text_field or JSON_START.match("".join(filled[:3]))):
+    is_table = records.are_records(path, "".join(filled[:3])) or all("\t" in it for it in filled)
+    if not (is_table or options.text_field):
         return texts
     names = TEXT_NAMES if trained_on.isdecimal() else (trained_on, *TEXT_NAMES)
     field = Field(names, "text_field", options.text_field)

@@ -49,15 +49,14 @@ def read_field(path: Path, start: str, lines: Iterator[str], field: str | None) 
     return (_json_texts if _is_json(path, start) else _table_texts)(lines, field, name_of(path))
 
 
-def _usual_field(fields: Iterable[Any]) -> str:
+def usual_field(fields: Iterable[Any]) -> str:
     """Choose `text`, unless one field alone has another usual name."""
     usual = [it for it in fields if str(it).casefold() in TEXT_NAMES]
     return usual[0] if len(usual) == 1 else TEXT_NAMES[0]
 
 
-def text_of(record: Mapping[Any, Any], field: str | None, place: str) -> str | list[str]:
+def text_of(record: Mapping[Any, Any], field: str, place: str) -> str | list[str]:
     """Return a record's text or tokens. A null is an empty text."""
-    field = field or (TEXT_NAMES[0] if TEXT_NAMES[0] in record else _usual_field(record))
     if field not in record:
         raise InputError(f"{place}: {_no_field(field, record)}.")
     value = record[field]
@@ -75,8 +74,9 @@ def text_of(record: Mapping[Any, Any], field: str | None, place: str) -> str | l
 
 
 def _json_texts(lines: Iterable[str], field: str | None, name: str) -> Numbered:
-    """Yield `field` of the object on each line."""
+    """Yield `field` of the object on each line. By default the first object names it."""
     for number, record in json_records(lines, name):
+        field = field or usual_field(record)
         yield number, text_of(record, field, f"{name}, line {number}")
 
 
@@ -174,7 +174,7 @@ def _find_column(head: list[str], field: str | None, name: str) -> tuple[int, st
     """Return the lines above the data, the delimiter, the table's width and the field's column."""
     readings = possible_rows(head)
     number, delimiter, first = next((each for each in readings if len(each[2]) > 1), readings[0])
-    field = field or _usual_field(first)
+    field = field or usual_field(first)
     if field.isdecimal() and 1 <= int(field) <= len(first):
         return 0, delimiter, len(first), int(field) - 1
     for spelling in (str, str.casefold):

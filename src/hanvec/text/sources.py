@@ -68,10 +68,12 @@ class CorpusReader:
         return _merge_short(chain(*map(self._from_file, self._files), items))
 
     def _item_texts(self) -> records.Numbered:
+        field = self._field
         for number, item in enumerate(self._items, 1):
             if isinstance(item, Mapping):
-                item = records.text_of(item, self._field, f"{self.name}, item {number}")
-            elif self._reading.text_field:
+                field = field or records.usual_field(item)
+                item = records.text_of(item, field, f"{self.name}, item {number}")
+            elif self._field:
                 raise OptionError(
                     f"text_field needs paths or dicts, but item {number} of the corpus is a "
                     f"{type(item).__name__}. For a file, pass its path."

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 
 from hanvec import __version__
-from hanvec.errors import InputError, OptionError
+from hanvec.errors import OptionError
 from hanvec.reporting import Reporter, either
 from hanvec.runtime import session
-from hanvec.settings import MANIFEST, Running, StrPath
+from hanvec.settings import Running, StrPath
 from hanvec.settings.options import sort_options
 from hanvec.settings.tasks import Classifying, Method
-from hanvec.storage.atomic import check_writable, write_file
+from hanvec.storage.atomic import check_file_destination, write_file
 from hanvec.tasks import confusion
 from hanvec.tasks.classifier import Classifier
 from hanvec.tasks.features import Features, features_of
@@ -57,18 +57,18 @@ class Classification:
 
     def plot(self, path: StrPath, score: ClassifierScore | None = None) -> None:
         """Draw the confusions of the best classifier, or of another row, as PNG, SVG or PDF."""
-        check_plot(path := Path(path))
+        check_plot(path := Path(path), overwrite=True)
         score = score or self.best
         title = f"{Path(score.model).name} {score.method}: accuracy {score.test:.1%}".strip()
         counts, classes = np.array(score.confusion), self.classifier.classes
         write_file(path, confusion.draw(classes, counts, title, path.suffix[1:].lower()))
 
 
-def check_plot(path: Path) -> None:
+def check_plot(path: Path, *, overwrite: bool) -> None:
     """Refuse a place where no plot can be written."""
     if path.suffix.lower() not in PLOT_SUFFIXES or path.is_dir():
         raise OptionError(f"{path}: a plot needs a file name that ends in {either(PLOT_SUFFIXES)}.")
-    check_writable(path)
+    check_file_destination(path, overwrite=overwrite)
 
 
 def classify(
@@ -187,9 +187,4 @@ def _history(score: ClassifierScore, data: Labelled, seed: int) -> dict[str, Any
 
 def load_classifier(folder: StrPath, *, device: str = "auto") -> Classifier:
     """Open what `Classifier.save` or `hanvec classify -o` wrote. No code is run from the files."""
-    if not Path(folder, MANIFEST).is_file():
-        raise InputError(
-            f"{folder}: there is no classifier here. Check the path, or make one with "
-            "`hanvec classify -o`."
-        )
     return Classifier.open(Path(folder), device, lambda it: load_encoder(it, device=device))

@@ -16,7 +16,7 @@ from hanvec.workflows.load import SLOW_FILE, open_source
 
 Format: TypeAlias = Literal["hanvec", FileFormat]
 
-_BY_SUFFIX: dict[str, Format] = {
+FILE_SUFFIXES: dict[str, Format] = {
     ".vec": "word2vec",
     ".txt": "word2vec",
     ".bin": "word2vec-binary",
@@ -85,4 +85,4 @@ def _format_of(path: Path) -> Format:
         raise OptionError(
             f"{path}: {suffix} names no format that hanvec writes. Choose one with --to."
         )
-    return _BY_SUFFIX.get(suffix, "word2vec" if path.suffix.lower() in COMPRESSED else "hanvec")
+    return FILE_SUFFIXES.get(suffix, "word2vec" if path.suffix.lower() in COMPRESSED else "hanvec")

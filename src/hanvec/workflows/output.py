@@ -84,10 +84,10 @@ class Output:
             self._reporter.say("The run has finished already.")
             return self._finished_model()
         if self._folder:
-            self._make_way(self._folder, identity)
+            self._check_replaceable(self._folder, identity)
         return None
 
-    def _make_way(self, folder: Path, identity: Identity) -> None:
+    def _check_replaceable(self, folder: Path, identity: Identity) -> None:
         if is_model(folder) and not self._may_replace:
             history = self._model.get("history", {})
             settings = history.get("continued", [history])[-1].get("training", {})
@@ -97,10 +97,15 @@ class Output:
                 f"{folder} holds a finished model, made {f'with {cause}' if cause else 'otherwise'}"
                 ". Choose another name, or replace it with --overwrite."
             )
-        if not self._before and has_checkpoint(folder):
+
+    def make_way(self) -> None:
+        """Remove another run's checkpoint. This comes after every check that could stop the run."""
+        if self._before or not self._folder:
+            return
+        if has_checkpoint(self._folder):
             self._reporter.say("Starting anew, in place of the unfinished run.")
-            remove_checkpoint(folder)
-        elif not self._before and self._saving.resume:
+            remove_checkpoint(self._folder)
+        elif self._saving.resume:
             self._reporter.say("There is no checkpoint, so the run starts from its beginning.")
 
     def _finished_model(self) -> Vectors:

@@ -32,6 +32,7 @@ from hanvec.training.objectives import check_device
 from hanvec.training.team import joined
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents
+from hanvec.workflows.convert import FILE_SUFFIXES
 from hanvec.workflows.footprint import check_memory
 from hanvec.workflows.identity import digest, settings_of, sources_of
 from hanvec.workflows.inheriting import check_prepared, open_start, options_after, rules_after
@@ -85,7 +86,7 @@ def train(
     text, rules = _open_text(corpus, old, words, options, reading)
 
     folder = None if output is None else Path(output)
-    if folder and format_suffix(folder) in (".vec", ".bin", ".txt") and not folder.exists():
+    if folder and format_suffix(folder) in FILE_SUFFIXES and not folder.exists():
         raise OptionError(
             f"{folder}: training saves a folder. Give a name such as model, and then make the file "
             "with `hanvec convert`."
@@ -151,6 +152,7 @@ def _run(
         if finished := output.begin(settings_of(recipe, words) | sources | read, text.name):
             return finished
         check_memory(recipe, inputs, vocabulary.counts)
+        output.make_way()
         fitted = recipe.fit(coded, inputs)
         history = _history(recipe, words, coded) | {"losses": fitted.losses, "run": output.run}
         del coded  # unmaps the corpus before the served matrix is made
