@@ -111,6 +111,7 @@ def test_an_example_runs(language, code, samples, tmp_path, monkeypatch):
     from sklearn.model_selection import GridSearchCV
     from sklearn.pipeline import make_pipeline
 
+    monkeypatch.setattr("hanvec.tasks.fitting.FEWEST_STEPS", 1)  # or so few texts take 100 epochs
     monkeypatch.chdir(shutil.copytree(samples, tmp_path / "work"))
     vectors = hanvec.load(samples / "model")
     if "--from news" in code or 'start_from="news"' in code:
