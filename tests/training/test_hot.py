@@ -36,7 +36,7 @@ def test_changes_add_up_but_for_part_of_what_they_have_in_common(first, second, 
     values[:3] = 5
     with copies.borrowed(rows, 1, operator.call), copies.borrowed(rows, 0, operator.call):
         for thread, change in enumerate([first, second]):
-            copies.redirect(used := np.array([1], np.int32), thread)
+            copies.redirect(used := np.array([1], np.int32), thread, operator.call)
             values[used] += change
         assert (values[:3] == 5).all()
     np.testing.assert_allclose(values[:3] - 5, [[0, 0], merged, [0, 0]], atol=1e-6)

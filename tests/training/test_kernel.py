@@ -1,6 +1,7 @@
 """The kernel against its mathematics. test_targets.py runs this file for other CPUs too."""
 
 import os
+from copy import deepcopy
 from itertools import product
 
 import numpy as np
@@ -124,11 +125,17 @@ def test_one_step_is_the_gradient(cbow, negative, hs, model):
         x = np.array([case.compose(inputs, position) for position in case.neighbours(centre)])
         return logistic_loss((x.mean(axis=0) if cbow else x) @ outputs[rows].T, labels)
 
-    before, rate = case.copies(), 0.5  # large, so that reading an updated row would show
+    # An error reads outputs that earlier pairs have moved. So the inputs are tested at a rate that
+    # moves none, with step weights that make up for it.
+    before, rate, tiny, gentle = case.copies(), 0.5, 1e-9, deepcopy(case)
+    gentle.weights = case.weights._replace(inputs=aligned_rows(len(before[0]), case.dim))
+    gentle.matrices()[0][:] = before[0]
+    gentle.table.entries["step"] *= rate / tiny
+    gentle.train(cbow, (tiny, tiny))
     reported, predictions = case.train(cbow, (rate, rate))
     assert reported == pytest.approx(loss(*before), rel=1e-4)
     assert predictions == (1 if cbow else neighbours)
-    for matrix, after in zip(before, case.copies(), strict=True):
+    for matrix, after in zip(before, (gentle.copies()[0], case.copies()[1]), strict=True):
         slopes = np.zeros_like(matrix)
         for place, value in np.ndenumerate(matrix.copy()):
             sides = []
@@ -137,6 +144,11 @@ def test_one_step_is_the_gradient(cbow, negative, hs, model):
             matrix[place], slopes[place] = value, (sides[0] - sides[1]) / 2e-5
         assert np.abs(slopes).max() > 0.01
         np.testing.assert_allclose((matrix - after) / rate, slopes, atol=5e-5)
+
+
+def tile_order(pair):
+    i, j = pair
+    return j // 6, i // 2, j, i
 
 
 def numpy_ring(case, cbow, rates, singles=0, gain=1.0):
@@ -167,11 +179,14 @@ def numpy_ring(case, cbow, rates, singles=0, gain=1.0):
             g = rate * np.abs(labels) * ((labels > 0) - 1 / (1 + np.exp(-scores)))
             g[np.sign(labels) * scores >= 6] = 0
             loss += logistic_loss(scores, labels)
+            moves = np.zeros_like(x)
+            for i, j in sorted(np.ndindex(g.shape), key=tile_order):
+                moves[i] += g[i, j] * outputs[rows[j]]
+                outputs[rows[j]] += g[i, j] * x[i]
             for i, position in enumerate(neighbours):
-                errors[position] += g[0 if cbow else i] @ outputs[rows]
+                errors[position] += moves[0 if cbow else i]
             for i, place in enumerate(alone):
-                errors[neighbours[place]] += g[1 + i] @ outputs[rows]
-            np.add.at(outputs, rows, g.T @ x)
+                errors[neighbours[place]] += moves[1 + i]
     return inputs, outputs, loss
 
 

@@ -48,17 +48,16 @@ class HotRows:
         """Return the distance from the first thread's copies to another's. Each has a backup."""
         return 2 * thread * len(self._chosen)
 
-    def redirect(self, rows: Ids, thread: int) -> None:
+    def redirect(self, rows: Ids, thread: int, call: Caller) -> None:
         """Point some row numbers at a thread's copies, in place."""
-        if self.spare_rows:
-            rows[:] = self._places.take(rows)
-            rows += (rows >= self.first_copy) * np.int32(self.shift(thread))
+        if self._threads > 1:
+            call(_redirect, rows, self._places, self.shift(thread))
 
     def redirected(self, table: RowTable) -> RowTable:
         """Return a table of the first thread's copies. The kernel adds each thread's shift."""
         if self.spare_rows:
             table = table._replace(entries=table.entries.copy())
-            self.redirect(table.entries["row"], 0)
+            table.entries["row"] = self._places[table.entries["row"]]
         return table
 
     @contextmanager
@@ -73,6 +72,13 @@ class HotRows:
         yield
         with self._lock:
             call(_give_back, rows, self._chosen, copies, before, 1 - 1 / self._threads)
+
+
+@kernel
+def _redirect(rows: Ids, places: Ids, shift: int) -> None:
+    for i in range(len(rows)):
+        place = places[np.uint32(rows[i])]
+        rows[i] = place + shift * (place >= len(places))
 
 
 @kernel

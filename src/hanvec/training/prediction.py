@@ -178,7 +178,7 @@ class _Worker:
             call(clusters.choose_prototypes, plan, *state, table)
             plan = plan._replace(words=np.arange(length, dtype=np.int32))
         train, inputs = (train_levels, self._levels) if self._levels else (train_plan, table)
-        run.hot_outputs.redirect(plan.outputs[: plan.starts[length]], self._thread)
+        run.hot_outputs.redirect(plan.outputs[: plan.starts[length]], self._thread, call)
         with (
             run.hot_inputs.borrowed(run.weights.inputs, self._thread, call),
             run.hot_outputs.borrowed(run.weights.outputs, self._thread, call),

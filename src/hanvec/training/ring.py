@@ -4,6 +4,8 @@ A word is composed from its rows once, when it enters. Steps add to its slot's e
 back to its rows when it leaves. So characters cost time for each token, not for each pair.
 """
 
+import numpy as np
+
 from hanvec.models.table import FROZEN, RowTable
 from hanvec.training.composing import compose, fetch_later_row, place_of
 from hanvec.training.jit import inlined
@@ -13,8 +15,8 @@ from hanvec.training.step import Workspace, make_workspace
 
 
 def count_slots(window: int) -> int:
-    """Count a ring's slots: a power of two for the window, and a spare one."""
-    return int(2 ** (2 * window).bit_length() + 1)
+    """Count a ring's slots: the window's, and a spare one. More would crowd the cache."""
+    return 2 * window + 2
 
 
 def make_ring(window: int, dim: int, outputs: int) -> Workspace:
@@ -31,7 +33,7 @@ def spare_slot(slots: Rows) -> int:
 @inlined
 def slot_of(slots: Rows, position: int) -> int:
     """Return the slot of a position in the text."""
-    return position & (spare_slot(slots) - 1)
+    return int(np.uint32(position) % np.uint32(spare_slot(slots)))  # the quickest division
 
 
 @inlined

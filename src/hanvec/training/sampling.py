@@ -200,12 +200,11 @@ def draw_plan(
             sentence_start = length
             continue
         bits = random_bits(key, place)
-        if bits & _LOW_HALF <= sampler.keep[word]:
-            reach = 1 + _below(bits, window) if start <= place < stop else 0
-            plan.words[length], plan.sentences[length] = word, sentence_start
-            plan.spans[length, 0] = max(length - reach, sentence_start)
-            plan.spans[length, 1] = length + reach + 1
-            length += 1
+        reach = 1 + _below(bits, window) if start <= place < stop else 0
+        plan.words[length], plan.sentences[length] = word, sentence_start
+        plan.spans[length, 0] = max(length - reach, sentence_start)
+        plan.spans[length, 1] = length + reach + 1
+        length += bits & _LOW_HALF <= sampler.keep[word]  # or else the next token takes its place
     lag = max(LAG, 2 * window + 1)
     _draw_outputs(plan, length, sampler.noise, negative, lag, paths, random_bits(~key, start))
     return length

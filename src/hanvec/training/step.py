@@ -1,10 +1,13 @@
 """The gradient step, written once: some input vectors x against some output rows u.
 
     g[i, j]    = rate * (y[j] - sigmoid(x[i] . u[j]))       y is 1 for the true word, else 0
-    error[i]  += sum over j of g[i, j] * u[j]
-    u[j]      += sum over i of g[i, j] * x[i]
 
-Each line is a matrix product, taken in tiles whose 12 sums, or 12 values of g, stay in registers.
+and then, for each pair in turn, as in word2vec:
+
+    error[i]  += g[i, j] * u[j]
+    u[j]      += g[i, j] * x[i]
+
+The pairs are taken in tiles, whose 12 sums, or 12 values of g, stay in registers.
 """
 
 from collections.abc import Callable
@@ -41,7 +44,7 @@ class Workspace(NamedTuple):
 
     vectors: Rows  # x, in numbered slots
     errors: Rows  # what each slot's vector should move by
-    inputs: Ids  # room to list the slots of a step
+    inputs: Ids  # room to list the slots of a mean, and then those of a step
     scores: Rows  # for each pair: x . u, and then g
     labels: Rows  # for each pair: its output's label
 
@@ -69,7 +72,7 @@ def make_workspace(slots: int, dim: int, outputs: int) -> Workspace:
     return Workspace(
         aligned_rows(slots, dim),
         aligned_rows(slots, dim),
-        np.zeros(slots, np.int32),
+        np.zeros(2 * slots, np.int32),
         aligned_rows(lines, LINE),
         aligned_rows(lines, LINE),
     )
@@ -83,8 +86,7 @@ def step(work: Workspace, slots: Ids, outputs: Outputs, rate: np.float32) -> Lan
         scalars(row(work.labels, 0))[pairs + lane] = 0
     _each_tile(_score, work, slots, outputs)
     loss = _differentiate(work, pairs, rate)
-    _each_tile(_add_errors, work, slots, outputs)
-    _each_tile(_move_outputs, work, slots, outputs)
+    _each_tile(_update, work, slots, outputs)
     return loss
 
 
@@ -118,46 +120,35 @@ def _score(work: Workspace, outputs: Outputs, u: Row, tile: _Tile) -> None:
 
 
 @inlined
-def _add_errors(work: Workspace, outputs: Outputs, u: Row, tile: _Tile) -> None:
-    """error[i] += g[i, j] * u[j]."""
-    errors, g = registers(2, splat(0)), registers(TILE, splat(0))
-    _load_gradients(g, work, tile)
-    for k in range(width(outputs.table)):
-        _load_lanes(errors, work.errors, tile, k)
-        for j in range(GROUP):
-            for i in range(len(tile.slots)):
-                errors[i] += g[i * GROUP + j] * u[j][k]
-        for i in range(len(tile.slots)):
-            row(work.errors, tile.slots[i])[k] = errors[i]
-
-
-@inlined
-def _move_outputs(work: Workspace, outputs: Outputs, u: Row, tile: _Tile) -> None:
-    """u[j] += g[i, j] * x[i]. The next step's rows are fetched meanwhile: a burst would stall."""
-    x, g, upcoming = registers(2, splat(0)), registers(TILE, splat(0)), registers(GROUP, u[0])
-    _load_gradients(g, work, tile)
+def _update(work: Workspace, outputs: Outputs, u: Row, tile: _Tile) -> None:
+    """Add to the errors, and move the outputs. The next step's rows are fetched meanwhile."""
+    x, errors = registers(2, splat(0)), registers(2, splat(0))
+    g, upcoming = registers(TILE, splat(0)), registers(GROUP, u[0])
+    for pair in range(len(tile.slots) * GROUP):
+        g[pair] = splat(scalars(row(work.scores, 0))[tile.pair + pair])
     for j in range(GROUP):
         upcoming[j] = row(outputs.table, outputs.upcoming[tile.group + j])
-    for k in range(width(outputs.table)):
-        _load_lanes(x, work.vectors, tile, k)
+    for line in range(0, width(outputs.table), LINE // LANES):
         for j in range(GROUP):
-            prefetch(upcoming[j], k)
-            moved = u[j][k]
+            prefetch(upcoming[j], line)
+        for lanes in range(LINE // LANES):
+            k = line + lanes
+            _load_lanes(x, work.vectors, tile, k)
+            _load_lanes(errors, work.errors, tile, k)
+            for j in range(GROUP):
+                output = u[j][k]
+                for i in range(len(tile.slots)):
+                    errors[i] += g[i * GROUP + j] * output
+                    output += g[i * GROUP + j] * x[i]
+                u[j][k] = output
             for i in range(len(tile.slots)):
-                moved += g[i * GROUP + j] * x[i]
-            u[j][k] = moved
+                row(work.errors, tile.slots[i])[k] = errors[i]
 
 
 @inlined
 def _load_lanes(lanes: Row, rows: Rows, tile: _Tile, k: int) -> None:
     for i in range(len(tile.slots)):
         lanes[i] = row(rows, tile.slots[i])[k]
-
-
-@inlined
-def _load_gradients(g: Row, work: Workspace, tile: _Tile) -> None:
-    for pair in range(len(tile.slots) * GROUP):
-        g[pair] = splat(scalars(row(work.scores, 0))[tile.pair + pair])
 
 
 @inlined

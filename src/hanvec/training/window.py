@@ -120,8 +120,10 @@ def slide(
 def list_neighbours(ring: Workspace, plan: Plan, centre: int) -> int:
     """Put the slots around a position in `ring.inputs`, and count them."""
     first, stop = plan.spans[centre, 0], plan.spans[centre, 1]
+    start, slots = slot_of(ring.vectors, first), spare_slot(ring.vectors)
     for i in range(stop - first - 1):
-        ring.inputs[i] = slot_of(ring.vectors, first + i + (first + i >= centre))
+        slot = start + i + (first + i >= centre)
+        ring.inputs[i] = slot - slots * (slot >= slots)
     return int(stop - first - 1)
 
 
