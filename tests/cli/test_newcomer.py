@@ -16,6 +16,8 @@ from hanvec.errors import InputError, OptionError
         ("a.csv", "label,Review\n1,小猫 小狗\n0,火车 汽车\n"),
         ("a.tsv", "标题\t正文\n一\t小猫 小狗\n二\t火车 汽车\n"),
         ("a.jsonl", '{"id": 1, "content": "小猫 小狗"}\n{"id": 2, "content": "火车 汽车"}\n'),
+        ("a.csv", "一月的评论,\nlabel,review\n1,小猫 小狗\n0,火车 汽车\n,\n,\n"),
+        ("a.csv", "sep=,\n,review\n1,小猫 小狗\n0,火车 汽车\n"),
     ],
 )
 def test_the_field_of_text_is_found(name, text, model, topical, tmp_path):
@@ -31,6 +33,47 @@ def test_the_field_of_text_is_found(name, text, model, topical, tmp_path):
 def test_a_doubtful_field_is_not_guessed(header, tmp_path):
     with pytest.raises(InputError, match="Choose one with --text-field"):
         train(write(tmp_path / "a.csv", f"{header}\n小猫 小狗,火车 汽车\n"))
+
+
+def test_a_label_is_not_taken_for_a_header(tmp_path):
+    with pytest.raises(InputError, match="Choose one with --text-field"):
+        train(write(tmp_path / "a.csv", "体育,小猫 小狗\n评论,火车 汽车\n"))
+
+
+def test_embed_takes_the_encoding_that_train_does(model, topical, tmp_path):
+    (path := tmp_path / "a.txt").write_bytes("小猫\n".encode("gb18030"))
+    run("embed", model, path, "-o", tmp_path / "rows.npy", "--encoding", "gb18030")
+    np.testing.assert_allclose(np.load(tmp_path / "rows.npy")[0], topical["小猫"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "problem"),
+    [
+        ("a.csv", "label,review\n1,小猫\n0,\n", "line 3: the text is empty"),
+        ("a.jsonl", '{"text": "小猫\\ud83d"}\n', "half of a surrogate pair"),
+    ],
+)
+def test_embed_names_a_bad_text(name, text, problem, model, tmp_path):
+    done = run("embed", model, write(tmp_path / name, text), "-o", tmp_path / "a.npy", status=1)
+    assert name in done.stderr
+    assert problem in done.stderr
+
+
+def test_a_table_is_not_embedded_as_its_columns_names(topical):
+    with pytest.raises(OptionError, match="give one column"):
+        topical.embed({"小猫": ["火车", "汽车"]})
+
+
+@pytest.mark.parametrize(
+    "command", ["evaluate m --top 0.8", "distill m a.txt -o b --layers 1 0.25"]
+)
+def test_a_fraction_is_not_rounded(command):
+    assert "must be a whole number, not 0." in run(*command.split(), status=2).stderr
+
+
+def test_numpys_type_names_a_precision(topical, tmp_path):
+    topical.save(tmp_path, dtype=np.float16)
+    assert hanvec.load(tmp_path).matrix.dtype == np.float16
 
 
 def test_the_first_record_names_the_field_for_all(tmp_path):

@@ -15,8 +15,8 @@ def test_the_mean_of_the_known_and_composed_words(topical):
 
 def test_text_is_cut_into_the_words_of_another_programs_vocabulary():
     vectors = from_rows(["云朵猫窝", "云朵", "a", "b", "ab"], np.eye(5))
-    rows = vectors.embed(["买云朵猫窝", "云朵，猫窝", "a b"])
-    assert rows.tolist() == [[1, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 0.5, 0.5, 0]]
+    rows = vectors.embed(["买云朵猫窝", "云朵，猫窝", "云朵 猫窝", "a b"])
+    assert rows.tolist() == [[1, 0, 0, 0, 0], *[[0, 1, 0, 0, 0]] * 2, [0, 0, 0.5, 0.5, 0]]
 
 
 def test_a_text_with_no_known_word(topical):
@@ -44,7 +44,10 @@ def test_common_words_weigh_less():
 
 def test_the_command_keeps_a_row_for_each_line(topical, model, tmp_path):
     texts, rows = write(tmp_path / "a.txt", "火车和轮船\r\n\r\n货车\r\n"), tmp_path / "a.npy"
-    assert "a.txt: No word of text 2" in run("embed", model, texts, "-o", rows, status=1).stderr
+    assert (
+        "a.txt, line 2: the text is empty"
+        in run("embed", model, texts, "-o", rows, status=1).stderr
+    )
     run("embed", model, texts, "-o", rows, "--no-strict", "--weighting", "frequency")
     expected = topical.embed(["火车和轮船", "", "货车"], "frequency", strict=False)
     assert (np.load(rows) == expected).all()

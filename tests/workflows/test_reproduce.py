@@ -79,7 +79,7 @@ def test_a_reproduction_is_written_resumed_and_guarded(stand_ins, tmp_path):
         pytest.raises(OutputError, match="Another run is writing"),
     ):
         hanvec.reproduce(CORPUS, folder, **OPTIONS)
-    with pytest.raises(OutputError, match="from another corpus"):
+    with pytest.raises(OutputError, match="with another corpus"):
         hanvec.reproduce(CORPUS[::-1], folder, **OPTIONS)
     with pytest.raises(OutputError, match="with --dim 16"):
         hanvec.reproduce(CORPUS, folder, **OPTIONS | {"dim": 8})

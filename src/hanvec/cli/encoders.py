@@ -1,15 +1,27 @@
 """The commands that make and use encoders."""
 
 import sys
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 import hanvec
-from hanvec.cli.app import Json, Quiet, Switch, app, group
+from hanvec.cli.app import (
+    Cut,
+    EncoderName,
+    Json,
+    Layers,
+    Output,
+    Quiet,
+    Read,
+    Run,
+    Switch,
+    app,
+    check_apart,
+    group,
+)
 from hanvec.cli.output import plain, print_json
 from hanvec.errors import OptionError
 from hanvec.settings import Cutting, Reading, Running
@@ -21,25 +33,6 @@ if TYPE_CHECKING:
     from hanvec.workflows.senses import Example
 
 CHARACTERS_SHOWN = 18  # on each side of a word
-
-ENCODER = (
-    "A name on the Hugging Face Hub, such as google-bert/bert-base-chinese; a folder of hanvec's "
-    "or of the transformers library's; or a vector file."
-)
-EncoderName = Annotated[str, Parameter(help=ENCODER)]
-Layers = Annotated[
-    tuple[int | Literal["all"], ...], Parameter(consume_multiple=True, show_default=False)
-]
-Run = Annotated[Running, Parameter(name="*", group=group("Running"))]
-Cut = Annotated[Cutting, Parameter(name="*", group=group("Words"))]
-Read = Annotated[Reading, Parameter(name="*", group=group("Input"))]
-Output = Annotated[Path, Parameter(alias="-o")]
-
-
-def check_apart(output: Path, models: Iterable[str]) -> None:
-    """Refuse to save over a model that the command reads."""
-    if any(Path(it).resolve() == output.resolve() for it in models):
-        raise OptionError(f"{output} is the model that is read. Choose another --output.")
 
 
 @app.command(sort_key=20)

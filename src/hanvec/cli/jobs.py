@@ -8,8 +8,21 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 import hanvec
-from hanvec.cli import output
-from hanvec.cli.app import AS_IT_IS, Json, Model, Opened, Quiet, Switch, app, group
+from hanvec.cli.answers import show_demo
+from hanvec.cli.app import (
+    AS_IT_IS,
+    Cut,
+    Json,
+    Model,
+    Opened,
+    Output,
+    Quiet,
+    Read,
+    Switch,
+    app,
+    group,
+)
+from hanvec.cli.output import Form
 from hanvec.datasets import BENCHMARKS
 from hanvec.errors import OptionError
 from hanvec.settings import (
@@ -47,20 +60,20 @@ def demo() -> None:
     """Train on a month of People's Daily, in seconds, and show what the vectors know."""
     from hanvec.workflows.demo import train_demo
 
-    output.show_demo(train_demo())
+    show_demo(train_demo())
 
 
 @app.command(sort_key=1)
 def train(
     *corpus: Annotated[Path, Parameter(required=True)],
-    output: Annotated[Path, Parameter(alias="-o")],
+    output: Output,
     start_from: Annotated[str | None, Parameter(name="--from", group=_GOING_ON)] = None,
     quiet: Quiet = False,
     saving: Annotated[Saving, Parameter(name="*", negative=())] = Saving(),
     drifting: Annotated[Drifting, Parameter(name="*", group=_GOING_ON)] = Drifting(),
     training: Annotated[Training, Parameter(name="*", group=group("Training"))] = Training(),
     words: Annotated[Words, Parameter(name="*", group=group("Vocabulary"))] = Words(),
-    reading: Annotated[Reading, Parameter(name="*", group=group("Input"))] = Reading(),
+    reading: Read = Reading(),
 ) -> None:
     """Train word vectors on raw, segmented or tagged text.
 
@@ -81,12 +94,12 @@ def train(
 @app.command(sort_key=2)
 def prepare(
     *corpus: Annotated[Path, Parameter(required=True)],
-    output: Annotated[Path, Parameter(alias="-o")],
+    output: Output,
     overwrite: Switch = False,
     quiet: Quiet = False,
     counting: Annotated[Counting, Parameter(name="*", group=group("Resources"))] = Counting(),
-    cutting: Annotated[Cutting, Parameter(name="*", group=group("Words"))] = Cutting(),
-    reading: Annotated[Reading, Parameter(name="*", group=group("Input"))] = Reading(),
+    cutting: Cut = Cutting(),
+    reading: Read = Reading(),
 ) -> None:
     """Read and segment a corpus once, into a folder that train takes in place of the text.
 
@@ -126,7 +139,7 @@ def compare(
     benchmark: Annotated[
         tuple[str, ...], _BENCHMARKS, Parameter(alias="-b", consume_multiple=True)
     ] = (),
-    format: output.Form = "table",
+    format: Form = "table",
     json: Json = False,
     unseen: Unseen = "compose",
     top: Top = None,
@@ -149,10 +162,10 @@ def compare(
 @app.command(sort_key=14)
 def reproduce(
     *corpus: Annotated[Path, Parameter(required=True)],
-    output: Annotated[Path, Parameter(alias="-o")],
+    output: Output,
     quiet: Quiet = False,
     experiment: Annotated[Experiment, Parameter(name="*", group=group("Models"))] = Experiment(),
-    reading: Annotated[Reading, Parameter(name="*", group=group("Input"))] = Reading(),
+    reading: Read = Reading(),
 ) -> None:
     """Run the CWE paper's experiments on a corpus, and print its tables beside the paper's.
 
@@ -201,10 +214,10 @@ def index(model: Model, /, *, recall: float = RECALL, quiet: Quiet = False) -> N
     Args:
         recall: The share of the ten nearest words to find, on a sample of the vocabulary.
     """
-    if Path(model).is_file():
+    if Path(model).is_file() or not (vectors := hanvec.load(model)).contents.path:
         raise OptionError(
             f"{model}: an index is saved in a model's folder. Make one first, with hanvec convert."
         )
-    reached = hanvec.load(model).build_index(recall, quiet=quiet)
+    reached = vectors.build_index(recall, quiet=quiet)
     if not quiet:
         print(f"Saved the index. It finds {reached:.1%} of the ten nearest words.", file=sys.stderr)

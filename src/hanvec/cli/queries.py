@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from hanvec.cli import output
+from hanvec.cli import answers
 from hanvec.cli.app import AS_IT_IS, Json, Model, Opened, Switch, app, group, open_model
 from hanvec.cli.character import show_character
 from hanvec.errors import OptionError
@@ -53,7 +53,7 @@ def _read_words(path: Path, opening: Opening) -> list[str]:
 @app.command(sort_key=2)
 def info(model: Model, /, *, json: Json = False, opening: Opened = AS_IT_IS) -> None:
     """Show a model's size, and how it was made."""
-    output.show_info(open_model(model, opening).info(), as_json=json)
+    answers.show_info(open_model(model, opening).info(), as_json=json)
 
 
 @app.command(sort_key=3)
@@ -77,12 +77,14 @@ def similar(
         raise OptionError("similar needs a word after the model, or --queries FILE. See --help.")
     options, vectors = search.options(opening), open_model(model, opening)
     if len(word) == 1 and not queries:
-        output.show_neighbours(vectors, words, vectors.most_similar(words, **options), as_json=json)
+        answers.show_neighbours(
+            vectors, words, vectors.most_similar(words, **options), as_json=json
+        )
     else:
-        answers = vectors.most_similar_batch(words, strict=False, **options)
-        if not any(answers):
+        found = vectors.most_similar_batch(words, strict=False, **options)
+        if not any(found):
             vectors.most_similar(words[0], **options)  # for its error
-        output.show_batch(vectors, words, answers, as_json=json)
+        answers.show_batch(vectors, words, found, as_json=json)
 
 
 @app.command(sort_key=4)
@@ -105,7 +107,7 @@ def analogy(
         c: For example 父亲.
     """
     options, vectors = search.options(opening), open_model(model, opening)
-    output.show_neighbours(vectors, [a, b, c], vectors.analogy(a, b, c, **options), as_json=json)
+    answers.show_neighbours(vectors, [a, b, c], vectors.analogy(a, b, c, **options), as_json=json)
 
 
 @app.command(sort_key=5)
@@ -118,7 +120,7 @@ def explain(
         a: For example 火车站.
         b: For example 机场.
     """
-    output.show_explanation(open_model(model, opening).explain(a, b), as_json=json)
+    answers.show_explanation(open_model(model, opening).explain(a, b), as_json=json)
 
 
 @app.command(sort_key=5)
@@ -134,7 +136,7 @@ def composition(
     Args:
         word: For example 火车站 or 沙发.
     """
-    output.show_compositions(list(map(open_model(model, opening).composition, word)), as_json=json)
+    answers.show_compositions(list(map(open_model(model, opening).composition, word)), as_json=json)
 
 
 @app.command(sort_key=6)
@@ -153,7 +155,7 @@ def prototypes(
         character: For example 法.
         k: How many words to list.
     """
-    output.show_prototypes(open_model(model, opening).prototypes(character, k), as_json=json)
+    answers.show_prototypes(open_model(model, opening).prototypes(character, k), as_json=json)
 
 
 @app.command(sort_key=6)
@@ -194,7 +196,7 @@ def context(
         segmented: The sentence is words with spaces between them, so cut it no further.
     """
     tokens = open_model(model, opening).in_context(sentence.split() if segmented else sentence)
-    output.show_tokens(tokens, as_json=json)
+    answers.show_tokens(tokens, as_json=json)
 
 
 @app.command(sort_key=8)
@@ -213,7 +215,8 @@ def embed(
     """Save a vector for each line or record of a file: a weighted mean of its words' vectors.
 
     Args:
-        texts: Raw text; a CSV, TSV or JSON Lines file; or - for standard input.
+        texts: Raw text; a CSV, TSV or JSON Lines file; or - for standard input. If the model
+            is a folder, --encoding applies to this file.
         text_field: The column or key that holds the text, as for train.
         output: The .npy file to save the rows in.
         weighting: Give all words the same weight, or common ones less.

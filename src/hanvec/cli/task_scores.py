@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from hanvec.arrays import Floats
 from hanvec.cli.output import Form, plain, print_json
 from hanvec.cli.scores import flat, show_table
-from hanvec.evaluation.tables import Table, percent, span
+from hanvec.evaluation.tables import Table, gain_cells, percent
 from hanvec.tasks.scores import TaskScore
 
 if TYPE_CHECKING:
@@ -28,17 +28,12 @@ def show_scores(scores: Sequence[TaskScore], measure: str, form: Form, **more: s
             it.model or "(none)",
             it.method,
             *(percent(getattr(it, name)) for name in figures.values()),
-            *_gain(it),
+            *gain_cells(it.difference, it.difference_interval, it.verdict),
         ]
         for it in scores
     ]
     header = ["Model", "Method", *figures, "Gain", "95% interval", "Verdict"]
     return show_table(Table(header, rows), form, right=[*figures, "Gain"])
-
-
-def _gain(score: TaskScore) -> list[str]:
-    gain = percent(score.difference, "+") if score.verdict else ""
-    return [gain, span(score.difference_interval, "+"), score.verdict or ""]
 
 
 def show_classification(result: "Classification", form: Form) -> None:

@@ -8,8 +8,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import hanvec
-from hanvec.cli.app import Json, Quiet, Switch, app, group
-from hanvec.cli.encoders import ENCODER, Layers, Run, check_apart
+from hanvec.cli.app import ENCODER, Json, Layers, Quiet, Run, Switch, app, check_apart, group
 from hanvec.cli.output import Form
 from hanvec.settings import Running
 from hanvec.settings.tasks import Classifying, Method, Tabular, Texts, Translating
@@ -18,7 +17,7 @@ from hanvec.storage.folder import check_destination
 Models = Annotated[
     str, Parameter(required=True, help=f"One or more, before the options. {ENCODER}")
 ]
-Format = Annotated[Form, Parameter(help="The form of the table. CSV and JSON are unscaled.")]
+TableForm = Annotated[Form, Parameter(help="The form of the table. CSV and JSON are unscaled.")]
 _DATA = Parameter(name="*", group=group("Data"), negative=())
 
 
@@ -36,7 +35,7 @@ def classify(
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     plot: Path | None = None,
     overwrite: Switch = False,
-    format: Format = "table",
+    format: TableForm = "table",
     json: Json = False,
     quiet: Quiet = False,
     classifying: Annotated[Classifying, _DATA] = Classifying(),
@@ -83,7 +82,7 @@ def predict(
     texts: Path,
     /,
     *,
-    format: Format = "table",
+    format: TableForm = "table",
     json: Json = False,
     quiet: Quiet = False,
     reading: Annotated[Texts, _DATA] = Texts(),
@@ -97,14 +96,10 @@ def predict(
             input.
     """
     from hanvec.cli.task_scores import show_predictions
-    from hanvec.runtime import session
-    from hanvec.tasks.texts import read_texts
+    from hanvec.workflows.classify import predict_file
 
-    opened = hanvec.load_classifier(classifier, device=running.device)
-    numbered = read_texts(texts, reading, opened.history["training"]["text_field"])
-    with session(running):
-        chances = opened.probabilities(numbered.values(), quiet=quiet)
-    show_predictions(numbered, opened.classes, chances, "json" if json else format)
+    predictions = predict_file(classifier, texts, reading, running, quiet=quiet)
+    show_predictions(*predictions, "json" if json else format)
 
 
 @app.command(sort_key=25)
@@ -114,7 +109,7 @@ def word_in_context(
     *models: Models,
     test: Path | None = None,
     layers: Layers = (),
-    format: Format = "table",
+    format: TableForm = "table",
     json: Json = False,
     quiet: Quiet = False,
     tabular: Annotated[Tabular, _DATA] = Tabular(),
@@ -142,7 +137,7 @@ def translate(
     *models: Models,
     test: Path | None = None,
     layers: Layers = (),
-    format: Format = "table",
+    format: TableForm = "table",
     json: Json = False,
     quiet: Quiet = False,
     translating: Annotated[Translating, _DATA] = Translating(),

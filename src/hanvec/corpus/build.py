@@ -1,7 +1,7 @@
 """Rewriting a corpus in the ids of its vocabulary."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import pairwise
 from typing import IO
 
@@ -68,6 +68,13 @@ def build_corpus(
             vocabulary = _select(vocabulary, chosen := np.flatnonzero(in_company))
             ids, sentences = _recode([(ids, new_ids(chosen, len(in_company)))], file)
         yield Corpus(vocabulary, ids, kinds, tokens, sentences)
+
+
+def build_whole_corpus(
+    reader: CorpusReader, rules: WordRules, threads: int | None, reporter: Reporter
+) -> AbstractContextManager[Corpus]:
+    """Do the same with no minimum count."""
+    return build_corpus(reader, rules, lambda _: 1, Counting(threads=threads), reporter)
 
 
 def _parts(text: CodedText, choice: Choice) -> Iterator[tuple[Ids, Ids]]:

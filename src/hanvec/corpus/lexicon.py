@@ -123,12 +123,12 @@ def write_part(
         words, block = table.tokens[start : start + _BLOCK].to_pylist(), tokens[start:][:_BLOCK]
         for place, word in enumerate(words):
             if word.startswith(TAGGED):
-                word, tag = split_tag(word[1:])
+                words[place], tag = split_tag(word[1:])
                 block["tag"][place] = NAME if is_name_tag(tag) else COMMON if tag else UNTAGGED
-            words[place] = tokenizer.fold(word).encode()
-        block["hash"] = _hashes(words)
-        block["end"] = list(map(len, words))
-        blocks.append(pa.array(words, pa.large_binary()))
+        encoded = tokenizer.fold("\0".join(words)).encode().split(b"\0")  # no text holds a NUL
+        block["hash"] = _hashes(encoded)
+        block["end"] = list(map(len, encoded))
+        blocks.append(pa.array(encoded, pa.large_binary()))
     order = np.argsort(tokens["hash"], kind="stable")
     tokens = tokens[order]
     size = int(tokens["end"].sum())

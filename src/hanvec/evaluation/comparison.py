@@ -10,7 +10,7 @@ from hanvec.evaluation.analogy import METHODS, Answers, answer_questions
 from hanvec.evaluation.bootstrap import UNDEFINED, Estimate, Interval
 from hanvec.evaluation.files import Benchmark
 from hanvec.evaluation.similarity import Cosines, Unseen, measure_pairs
-from hanvec.evaluation.tables import Table, percent, span
+from hanvec.evaluation.tables import Table, gain_cells, percent
 from hanvec.vectors import Vectors
 
 Marks: TypeAlias = Cosines | Answers
@@ -87,8 +87,10 @@ def as_table(scores: list[Score]) -> Table:
     rows, last = [], None
     for it in scores:
         group = [it.benchmark, f"{it.measure} ({it.items:,})"]
-        gain = percent(it.difference, "+") if it.verdict else ""
-        figures = [percent(it.score), gain, span(it.difference_interval, "+"), it.verdict or ""]
+        figures = [
+            percent(it.score),
+            *gain_cells(it.difference, it.difference_interval, it.verdict),
+        ]
         rows.append([*(["", ""] if group == last else group), it.model, *figures])
         last = group
     header = ["Benchmark", "Measure", "Model", "Score", "Gain", "95% interval", "Verdict"]

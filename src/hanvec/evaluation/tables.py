@@ -10,6 +10,8 @@ from hanvec.evaluation.bootstrap import Interval
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 
+_NUMBER = re.compile(r"[-+][0-9]+(\.[0-9]+)?")  # such as the label -1
+
 
 class Table(NamedTuple):
     """Cells under a header."""
@@ -37,12 +39,19 @@ def _escaped(cell: object) -> str:
 
 def _defused(cell: object) -> object:
     is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell
+    return f"'{cell}" if is_formula and not _NUMBER.fullmatch(str(cell)) else cell
 
 
 def percent(share: float | None, sign: str = "") -> str:
     """Write a score times 100, as papers give it."""
     return "n/a" if share is None else f"{100 * share:{sign}.1f}"
+
+
+def gain_cells(
+    difference: float | None, interval: Interval | None, verdict: str | None
+) -> list[str]:
+    """Write a score's lead over the first. That one has no verdict, and blank cells."""
+    return [percent(difference, "+") if verdict else "", span(interval, "+"), verdict or ""]
 
 
 def span(interval: Interval | None, sign: str = "") -> str:

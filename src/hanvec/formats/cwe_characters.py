@@ -13,7 +13,7 @@ import numpy as np
 
 from hanvec.errors import InputError
 from hanvec.formats import word2vec_text
-from hanvec.formats.gather import BadRow, Batch, Source
+from hanvec.formats.gather import BadRow, Batch, FileRows
 from hanvec.models.model import cluster_key
 from hanvec.storage.strings import StringTable
 from hanvec.vectors.contents import Contents, UnitRows
@@ -32,7 +32,7 @@ def recognises(head: str) -> bool:
     return _START.match(head) is not None
 
 
-def read(path: Path, encoding: str) -> Source:
+def read(path: Path, encoding: str) -> FileRows:
     """Name the rows as in `智`, `智/b` or, for a second cluster, `智/b#2`."""
     source = word2vec_text.read(path, encoding, labels=2)
     return source._replace(rows=_numbered(source.rows))

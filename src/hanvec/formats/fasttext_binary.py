@@ -13,7 +13,7 @@ import numpy as np
 
 from hanvec.arrays import VALUES_IN_BLOCK, Counts, Floats
 from hanvec.errors import HanvecWarning, InputError
-from hanvec.formats.gather import LONGEST_WORD, Batch, Source, Spool, check_dim
+from hanvec.formats.gather import LONGEST_WORD, Batch, FileRows, Spool, check_dim
 from hanvec.models.fasttext import buckets_of, ngrams_of
 from hanvec.models.model import Ngrams
 from hanvec.reporting import counted
@@ -92,7 +92,7 @@ class _File:
         return MATRIX.unpack(self.take(MATRIX.size, part))
 
 
-def read(path: Path, encoding: str, scratch: Path | None) -> tuple[Source, UnitRows | None]:
+def read(path: Path, encoding: str, scratch: Path | None) -> tuple[FileRows, UnitRows | None]:
     """Return the words, composed as fastText serves them, and the rows of the n-grams, if any."""
     with open_bytes(path) as stream, Spool(scratch) as spool:
         file = _File(path, stream)
@@ -115,7 +115,9 @@ def read(path: Path, encoding: str, scratch: Path | None) -> tuple[Source, UnitR
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
     shown = _mended(path, layout.spellings) if is_utf8 else layout.spellings
     # In another encoding, the n-grams of an unseen word would hash to the wrong rows.
-    return Source(_words(path, layout, shown, units), "entry", encoding), units if is_utf8 else None
+    return FileRows(
+        _words(path, layout, shown, units), "entry", encoding
+    ), units if is_utf8 else None
 
 
 def _read_layout(file: _File) -> tuple[_Layout, int]:

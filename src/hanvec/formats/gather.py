@@ -38,7 +38,7 @@ class BadRow(NamedTuple):
     problem: str
 
 
-class Source(NamedTuple):
+class FileRows(NamedTuple):
     """A file's rows. A fault of the whole file is raised as they are read."""
 
     rows: Iterable[Batch | BadRow]
@@ -46,7 +46,7 @@ class Source(NamedTuple):
     encoding: str  # of the spellings
 
 
-class Selection(NamedTuple):
+class RowFilter(NamedTuple):
     """Which rows to keep."""
 
     limit: int | None = None
@@ -98,7 +98,7 @@ class _Tally:
 
 
 class _Gatherer:
-    def __init__(self, path: Path, source: Source, selection: Selection) -> None:
+    def __init__(self, path: Path, source: FileRows, selection: RowFilter) -> None:
         self.path, self.source, self.selection = path, source, selection
         self.words: dict[str, None] = {}
         self.read = 0  # good rows, whether selected or not
@@ -206,8 +206,8 @@ def report_unlisted(
 
 def gather(
     path: Path,
-    source: Source,
-    selection: Selection,
+    source: FileRows,
+    selection: RowFilter,
     scratch: Path | None = None,
     progress: Callable[[int], None] = lambda words: None,
 ) -> Contents:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hanvec.errors import InputError
 from hanvec.formats import cwe_characters, fasttext_binary, word2vec_binary, word2vec_text
-from hanvec.formats.gather import Selection, gather
+from hanvec.formats.gather import RowFilter, gather
 from hanvec.models import fasttext
 from hanvec.settings import MANIFEST
 from hanvec.text.files import open_bytes
@@ -31,7 +31,7 @@ def read_head(path: Path) -> bytes:
 def read_file(
     path: Path,
     encoding: str,
-    selection: Selection,
+    selection: RowFilter,
     scratch: Path | None,
     progress: Callable[[int], None],
 ) -> Contents:
@@ -55,7 +55,7 @@ def add_characters(words: Contents, path: Path, encoding: str, *, skip_bad_rows:
     check_characters(path, encoding)
     source = cwe_characters.read(path, encoding)
     return cwe_characters.attach(
-        words, gather(path, source, Selection(skip_bad_rows=skip_bad_rows)), path
+        words, gather(path, source, RowFilter(skip_bad_rows=skip_bad_rows)), path
     )
 
 

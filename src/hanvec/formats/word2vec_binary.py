@@ -8,7 +8,7 @@ import numpy as np
 
 from hanvec.arrays import Floats
 from hanvec.errors import InputError
-from hanvec.formats.gather import LARGEST_DIM, LONGEST_WORD, Batch, Source, check_dim
+from hanvec.formats.gather import LARGEST_DIM, LONGEST_WORD, Batch, FileRows, check_dim
 from hanvec.text.files import open_bytes
 
 BLOCK = 2**18  # bytes
@@ -39,9 +39,9 @@ def recognises(head: bytes) -> bool:
     return _CONTROL.search(body) is not None
 
 
-def read(path: Path, encoding: str) -> Source:
+def read(path: Path, encoding: str) -> FileRows:
     """Read the entries."""
-    return Source(_entries(path), "entry", encoding)
+    return FileRows(_entries(path), "entry", encoding)
 
 
 def _entries(path: Path) -> Iterator[Batch]:

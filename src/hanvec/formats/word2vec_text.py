@@ -18,7 +18,7 @@ import numpy as np
 from hanvec.arrays import Floats
 from hanvec.corpus.threads import map_in_order
 from hanvec.errors import HanvecWarning, InputError
-from hanvec.formats.gather import LONGEST_WORD, BadRow, Batch, Source, check_dim
+from hanvec.formats.gather import LONGEST_WORD, BadRow, Batch, FileRows, check_dim
 from hanvec.settings import usable_cpus
 from hanvec.text.files import Decoding, open_bytes, read_blocks
 
@@ -57,9 +57,9 @@ def recognises(head: bytes) -> bool:
     return 1 < dim == len(first.split()) - 1 and b"." in first and _count_values(second) in (0, dim)
 
 
-def read(path: Path, encoding: str, labels: int = 1) -> Source:
+def read(path: Path, encoding: str, labels: int = 1) -> FileRows:
     """Read rows that each start with `labels` fields, which are joined by a slash as the word."""
-    return Source(_rows(path, encoding, labels), "line", "utf-8")
+    return FileRows(_rows(path, encoding, labels), "line", "utf-8")
 
 
 def _rows(path: Path, encoding: str, labels: int) -> Iterator[Batch | BadRow]:

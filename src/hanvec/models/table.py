@@ -84,7 +84,7 @@ def build_table(
     return RowTable(np.array(starts, np.int64), packed), keys
 
 
-def joined(tables: Sequence[RowTable]) -> RowTable:
+def end_to_end(tables: Sequence[RowTable]) -> RowTable:
     """Put tables end to end."""
     sizes = np.concatenate([np.diff(table.starts) for table in tables])
     return RowTable(np.append(0, sizes.cumsum()), np.concatenate([it.entries for it in tables]))

@@ -10,11 +10,11 @@ from torch import Tensor, nn
 from hanvec.arrays import Ids
 from hanvec.corpus import Corpus
 from hanvec.encoders.elmo import EDGE, LONGEST_WORD, Elmo, ElmoEncoder
-from hanvec.pretraining.learner import Defaults, Learner
+from hanvec.pretraining.learner import Learner, Sizes
 from hanvec.runtime import device_of
 from hanvec.text.tokenizer import Tokenizer
 
-DEFAULTS = Defaults(dim=384, depth=2, vocabulary=30_000, epochs=4, lr=3e-3)
+DEFAULTS = Sizes(dim=384, depth=2, vocabulary=30_000, epochs=4, lr=3e-3)
 CUTOFFS = (1000, 5000)  # of the adaptive softmax, which gives exact probabilities
 _END, _UNKNOWN, _FIRST_WORD = range(3)
 
@@ -24,7 +24,7 @@ class ElmoLearner(Learner):
 
     token_name, block, unknown = "words", 64, _UNKNOWN
 
-    def __init__(self, corpus: Corpus, sizes: Defaults) -> None:
+    def __init__(self, corpus: Corpus, sizes: Sizes) -> None:
         super().__init__()
         words, counts = corpus.vocabulary.words, corpus.vocabulary.counts
         self.stream, self._words = corpus.ids, [*words, EDGE]

@@ -12,12 +12,12 @@ from torch.nn import functional
 from hanvec.arrays import Ids
 from hanvec.corpus import Corpus
 from hanvec.encoders.huggingface import TransformerEncoder
-from hanvec.pretraining.learner import Defaults, Learner
+from hanvec.pretraining.learner import Learner, Sizes
 from hanvec.runtime import device_of
 from hanvec.text.tokenizer import Tokenizer
 
-GPT_DEFAULTS = Defaults(dim=192, depth=3, vocabulary=6000, epochs=4, lr=2e-3)
-BERT_DEFAULTS = Defaults(dim=192, depth=3, vocabulary=6000, epochs=30, lr=1e-3)
+GPT_DEFAULTS = Sizes(dim=192, depth=3, vocabulary=6000, epochs=4, lr=2e-3)
+BERT_DEFAULTS = Sizes(dim=192, depth=3, vocabulary=6000, epochs=30, lr=1e-3)
 BLOCK, HEAD = 128, 32
 POSITIONS = BLOCK + 2  # with [CLS] and [SEP]
 PREDICTED = 0.3  # of BERT's tokens; a short run learns faster than with the paper's 0.15
@@ -62,7 +62,7 @@ class TransformerLearner(Learner):
 class GptLearner(TransformerLearner):
     """Predicts each token from those before it."""
 
-    def __init__(self, spelled: Corpus, tokenizer: Any, sizes: Defaults) -> None:
+    def __init__(self, spelled: Corpus, tokenizer: Any, sizes: Sizes) -> None:
         super().__init__(spelled, tokenizer)
         config = transformers.GPT2Config(
             vocab_size=len(tokenizer),
@@ -115,7 +115,7 @@ class BertLearner(TransformerLearner):
 
     measure = "pseudo-perplexity"
 
-    def __init__(self, spelled: Corpus, tokenizer: Any, sizes: Defaults) -> None:
+    def __init__(self, spelled: Corpus, tokenizer: Any, sizes: Sizes) -> None:
         super().__init__(spelled, tokenizer)
         config = transformers.BertConfig(
             vocab_size=len(tokenizer),

@@ -10,8 +10,8 @@ from hanvec.encoders.network import NetworkEncoder
 from hanvec.text.tokenizer import Tokenizer
 
 
-class Defaults(NamedTuple):
-    """An architecture's values for the options of `Pretraining`."""
+class Sizes(NamedTuple):
+    """Values for the options of `Pretraining` whose defaults depend on the architecture."""
 
     dim: int
     depth: int

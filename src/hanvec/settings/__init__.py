@@ -16,6 +16,12 @@ from hanvec.settings.options import Between, Options, WordList, check_encoding
 
 StrPath: TypeAlias = str | PathLike[str]
 FileFormat: TypeAlias = Literal["word2vec", "word2vec-binary", "glove", "fasttext"]
+FILE_SUFFIXES: dict[str, FileFormat] = {
+    ".vec": "word2vec",
+    ".txt": "word2vec",
+    ".bin": "word2vec-binary",
+    ".glove": "glove",
+}
 
 Objective: TypeAlias = Literal["skipgram", "cbow", "mixed", "glove"]
 

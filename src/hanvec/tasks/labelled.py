@@ -10,7 +10,7 @@ from hanvec.errors import InputError
 from hanvec.reporting import Reporter, counted
 from hanvec.settings.tasks import Classifying
 from hanvec.tasks.reading import Data, read_table
-from hanvec.tasks.splits import grouped, identity, take_from_each
+from hanvec.tasks.splits import duplicate_key, grouped, take_from_each
 from hanvec.tasks.table import Field, Table
 from hanvec.tasks.texts import TEXT_NAMES
 from hanvec.text.folding import narrow
@@ -145,7 +145,7 @@ def _distinct(
 ) -> list[Example]:
     """Keep one copy of each text that is not `seen`, with its commonest label."""
     listed = list(examples)
-    keys, kept, disputed = [identity(it.text) for it in listed], [], 0
+    keys, kept, disputed = [duplicate_key(it.text) for it in listed], [], 0
     for group in grouped(keys):
         if (key := keys[group[0]]) and key not in seen:
             seen.add(key)

@@ -11,7 +11,7 @@ from hanvec.errors import InputError
 from hanvec.reporting import Reporter, counted
 from hanvec.settings.tasks import Translating
 from hanvec.tasks.reading import Data, read_table
-from hanvec.tasks.splits import grouped, identity, take_groups
+from hanvec.tasks.splits import duplicate_key, grouped, take_groups
 from hanvec.tasks.table import Field
 from hanvec.text.folding import simplify
 from hanvec.text.han import HAN
@@ -40,7 +40,7 @@ class Parallel(NamedTuple):
 
     def references(self, part: list[int]) -> dict[int, list[str]]:
         """Give each distinct source of a part, by its first pair's number, all its translations."""
-        groups = grouped([identity(self.pairs[it].source) for it in part])
+        groups = grouped([duplicate_key(self.pairs[it].source) for it in part])
         return {part[it[0]]: [self.pairs[part[each]].target for each in it] for it in groups}
 
 
@@ -80,7 +80,7 @@ def read_parallel(
 def _families(pairs: list[Pair]) -> list[int]:
     numbers: dict[str, int] = {}
     ends = np.array(
-        [[numbers.setdefault(identity(it), len(numbers)) for it in pair] for pair in pairs]
+        [[numbers.setdefault(duplicate_key(it), len(numbers)) for it in pair] for pair in pairs]
     )
     links = coo_array((np.ones(len(pairs)), tuple(ends.T)), (len(numbers), len(numbers)))
     return list(connected_components(links, directed=False)[1][ends[:, 0]].tolist())
@@ -120,7 +120,7 @@ def _read(data: Data, options: Translating, reporter: Reporter) -> tuple[str, li
             )
         if options.fold_traditional:
             text = simplify(text) if isinstance(text, str) else list(map(simplify, text))
-        if all(key := (identity(text), identity(translation))):
+        if all(key := (duplicate_key(text), duplicate_key(translation))):
             pairs.setdefault(key, Pair(text, translation))
     if not pairs:
         raise InputError(f"{table.name}: every pair has an empty side. Check the fields.")

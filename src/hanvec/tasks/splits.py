@@ -13,7 +13,7 @@ from hanvec.vectors.texts import Text
 _IDLE = re.compile(r"""[\s,;:!?'"()\[\]~。、…—·“”‘’《》「」『』【】]|[.-](?!\d)""")
 
 
-def identity(text: Text) -> str:
+def duplicate_key(text: Text) -> str:
     """Return what a text's copies share, whatever their script, case, spacing and punctuation."""
     folded = simplify(narrow("".join(text))).casefold()
     return _IDLE.sub("", folded) or "".join(folded.split())

@@ -1,6 +1,7 @@
 """Telling raw text from segmented and tagged text."""
 
 import re
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from hanvec.text.han import HAN
@@ -27,6 +28,7 @@ def split_tag(token: str) -> tuple[str, str]:
     return (match[1], match[2] or "") if match else (token, "")
 
 
+@lru_cache
 def is_name_tag(tag: str) -> bool:
     """Tell whether a tag marks a person, place, organisation or other proper noun."""
     return tag != "NT" and tag.lower().startswith(_NAME_TAGS)  # the Treebank's NT is a time

@@ -51,7 +51,7 @@ def read_field(path: Path, start: str, lines: Iterator[str], field: str | None) 
 
 def usual_field(fields: Iterable[Any]) -> str:
     """Choose `text`, unless one field alone has another usual name."""
-    usual = [it for it in fields if str(it).casefold() in TEXT_NAMES]
+    usual = list({it for it in fields if str(it).casefold() in TEXT_NAMES})
     return usual[0] if len(usual) == 1 else TEXT_NAMES[0]
 
 
@@ -174,7 +174,7 @@ def _find_column(head: list[str], field: str | None, name: str) -> tuple[int, st
     """Return the lines above the data, the delimiter, the table's width and the field's column."""
     readings = possible_rows(head)
     number, delimiter, first = next((each for each in readings if len(each[2]) > 1), readings[0])
-    field = field or usual_field(first)
+    field = field or usual_field(_top_cells(readings))
     if field.isdecimal() and 1 <= int(field) <= len(first):
         return 0, delimiter, len(first), int(field) - 1
     for spelling in (str, str.casefold):
@@ -183,6 +183,14 @@ def _find_column(head: list[str], field: str | None, name: str) -> tuple[int, st
                 return line, delimiter, len(cells), names.index(spelling(field))
     advice = "If there is no header, give the column's number, from 1."
     raise InputError.at(name, number, f"{_no_field(field, first)}. {advice}")
+
+
+def _top_cells(readings: list[tuple[int, str, list[str]]]) -> Iterator[str]:
+    """Yield the cells down to the first row that has several. Those above it may be a title."""
+    for _, _, cells in readings:
+        yield from cells
+        if sum(map(bool, cells)) > 1:
+            return
 
 
 def _no_field(field: str, fields: Iterable[Any]) -> str:

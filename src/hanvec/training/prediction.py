@@ -8,7 +8,7 @@ import numpy as np
 
 from hanvec.corpus import Corpus
 from hanvec.models import MODELS
-from hanvec.models.table import joined
+from hanvec.models.table import end_to_end
 from hanvec.settings import Settled
 from hanvec.storage.tensors import Arrays
 from hanvec.training import clusters
@@ -47,7 +47,7 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Settled, driver: Driver) -> Fi
     outputs, nodes = np.split(all_outputs, [run.first_node])
     return Fitted(
         run.clusters.most_chosen if run.clusters else inputs.table,
-        unpadded(run.weights.inputs[: run.learned], settings.dim),
+        unpadded(run.weights.inputs[: run.learned_rows], settings.dim),
         losses,
         outputs if settings.negative else None,
         nodes if settings.hs else None,
@@ -65,7 +65,7 @@ class _Run(Run):
         self.ids, self.table, self.settings = corpus.ids, inputs.table, settings
         model = MODELS[settings.model]
         self.mapped = corpus.ids
-        self._counts, self.learned = counts, len(counts) + inputs.units
+        self._counts, self.learned_rows = counts, len(counts) + inputs.units
         self.sampler = make_sampler(counts, settings.sample, model.noise_exponent)
         self.first_node = len(counts) if negative else 0
         self.paths = (
@@ -109,7 +109,9 @@ class _Run(Run):
         if negative := self.settings.negative:
             noise = noise_shares(self._counts, MODELS[self.settings.model].noise_exponent)
             outputs[: len(steps)] = steps + negative * steps.sum() * noise
-        return input_uses(joined(inputs.levels) if inputs.levels else inputs.table, steps), outputs
+        return input_uses(
+            end_to_end(inputs.levels) if inputs.levels else inputs.table, steps
+        ), outputs
 
     def _copyable_uses(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the uses, with 0 for the rows that threads must share."""
@@ -125,7 +127,7 @@ class _Run(Run):
         return [one_by_one(_Worker(self, it, operator.call)) for it in threads]
 
     def state(self) -> Arrays:
-        state = self.weights.state(self.learned, self.output_count, self.settings.dim)
+        state = self.weights.state(self.learned_rows, self.output_count, self.settings.dim)
         for part in (self.clusters, self.frozen):
             state |= part.state() if part else {}
         return state
@@ -143,7 +145,10 @@ class _Run(Run):
     def shared_rows(self) -> list[tuple[np.ndarray, np.ndarray]]:
         inputs, outputs = self._uses
         return [
-            (self.weights.inputs[: self.learned], np.pad(inputs, (0, self.learned - len(inputs)))),
+            (
+                self.weights.inputs[: self.learned_rows],
+                np.pad(inputs, (0, self.learned_rows - len(inputs))),
+            ),
             (self.weights.outputs[: self.output_count], outputs),
         ]
 

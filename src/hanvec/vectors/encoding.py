@@ -77,22 +77,32 @@ def as_sentences(
             return split(it)
         if isinstance(it, list | tuple) and all(isinstance(w, str) and is_text(w) for w in it):
             return Sentence.join(it)
-        raise OptionError(
-            f"Sentence {number} is {it!r:.60}. Give a string or a list of words, with no NUL and "
-            "no half of a surrogate pair."
-        )
+        raise not_a_sentence(number, it)
 
     return [converted(*numbered) for numbered in enumerate(listed_sentences(sentences), 1)]
 
 
+def not_a_sentence(number: int, item: object) -> OptionError:
+    """Report an item of a list of texts."""
+    return OptionError(
+        f"Text {number} is {item!r:.60}. Give a string or a list of words, with no NUL and no half "
+        "of a surrogate pair."
+    )
+
+
 def listed_sentences(sentences: Iterable[AnySentence]) -> list[AnySentence]:
+    """Put sentences in a list."""
+    check_iterates_sentences(sentences)
+    return list(sentences)
+
+
+def check_iterates_sentences(sentences: object) -> None:
     """Refuse what would be iterated as something other than its sentences."""
     if isinstance(sentences, str | Sentence | Mapping) or hasattr(sentences, "columns"):
         raise OptionError(
-            f"Give a list of sentences, not a {type(sentences).__name__}. Put a single one in a "
+            f"Give a list of texts, not a {type(sentences).__name__}. Put a single one in a "
             "list, and of a table give one column."
         )
-    return list(sentences)
 
 
 def choose_layers(layers: Layers, count: int, default: Iterable[int]) -> list[int]:

@@ -35,17 +35,21 @@ _OTHER_FOLDERS = {
 }
 
 
-def check_precision(dtype: object) -> None:
-    """Refuse a type in which no model is stored."""
-    if dtype not in (None, *get_args(Precision)):
+def precision_name(dtype: object) -> Precision | None:
+    """Name a type, which may be NumPy's. Refuse one in which no model is stored."""
+    names: tuple[Precision, ...] = get_args(Precision)
+    for name in names:
+        if dtype in (name, np.dtype(name).type):
+            return name
+    if dtype is not None:
         raise OptionError(f"--dtype must be float32 or float16, not {dtype!r}.")
+    return None
 
 
 def save_contents(
     contents: Contents, folder: Path, dtype: Precision | None, card: str, *, overwrite: bool
 ) -> str:
     """Write the native folder, and return the name of its arrays' file."""
-    check_precision(dtype)
     arrays, units = checked_arrays(contents), contents.units
     matrices = [name for name in _MATRICES if name in arrays]
     if dtype == "float16":

@@ -16,7 +16,7 @@ Terms: TypeAlias = Term | Iterable[Term]
 def check_positive(what: str, number: object) -> None:
     """Refuse what is not a whole number of at least 1."""
     if not isinstance(number, int | np.integer) or number < 1:
-        raise OptionError(f"{what} must be at least 1, not {number!r}.")
+        raise OptionError(f"{what} must be a whole number of at least 1, not {number!r}.")
 
 
 def listed(terms: Terms) -> list[Term]:

@@ -10,9 +10,11 @@ import numpy as np
 from hanvec.arrays import Floats
 from hanvec.errors import OptionError, UnknownWordError
 from hanvec.storage.strings import StringTable
+from hanvec.text.files import is_text
 from hanvec.text.han import is_han
 from hanvec.text.sentences import Sentence
 from hanvec.vectors.contents import Contents
+from hanvec.vectors.encoding import check_iterates_sentences, not_a_sentence
 
 Weighting: TypeAlias = Literal["mean", "frequency"]
 Text: TypeAlias = str | Iterable[str]  # raw, or a list of words
@@ -31,14 +33,13 @@ def embed(
     strict: bool,
 ) -> Floats:
     """Return a row for each text. `look_up` gives a word's row, or else its composed vector."""
-    if isinstance(texts, str):
-        raise OptionError("embed takes a list of texts. Put the text in a list.")
+    check_iterates_sentences(texts)
     if weighting not in get_args(Weighting):
         raise OptionError(f"--weighting must be mean or frequency, not {weighting!r}.")
     shares = word_shares(contents) if weighting == "frequency" else None
     numbered, means, dim = enumerate(texts, 1), bytearray(), contents.matrix.shape[1]
     while batch := list(islice(numbered, TEXTS_IN_BATCH)):
-        cut = [_words_of(contents, number, text) for number, text in batch]
+        cut = [words_of(contents, text, number) for number, text in batch]
         places, vectors, weights = _gather(contents, look_up, set().union(*cut), shares)
         for (number, text), words in zip(batch, cut, strict=True):
             known = [places[word] for word in words if word in places]
@@ -65,17 +66,23 @@ def split(contents: Contents, text: str) -> Sentence:
     """Find a text's words, as they are written."""
     if contents.is_ours:
         return contents.tokenizer.split(text)
-    runs = (contents.tokenizer.segment(run).split() for run in text.split())
-    return Sentence.locate(text, (word for run in runs for word in _joined(run, contents.words)))
+    cut = _joined_in_runs(contents, text, lambda run: contents.tokenizer.segment(run).split())
+    return Sentence.locate(text, cut)
 
 
-def _words_of(contents: Contents, number: int, text: Text) -> list[str]:
-    if isinstance(text, str):
-        words = contents.tokenizer.words(text)
-        return words if contents.is_ours else list(_joined(words, contents.words))
+def words_of(contents: Contents, text: Text, number: int = 1) -> list[str]:
+    """Find a text's words, as they are looked up."""
+    if isinstance(text, str) and is_text(text):
+        cut = contents.tokenizer.words
+        return cut(text) if contents.is_ours else _joined_in_runs(contents, text, cut)
     if isinstance(text, list | tuple) and all(isinstance(word, str) for word in text):
         return list(text)
-    raise OptionError(f"embed takes strings or lists of words, but text {number} is {text!r:.60}.")
+    raise not_a_sentence(number, text)
+
+
+def _joined_in_runs(contents: Contents, text: str, cut: Callable[[str], list[str]]) -> list[str]:
+    """Cut text for another program's vocabulary. No word reaches across a space."""
+    return [word for run in text.split() for word in _joined(cut(run), contents.words)]
 
 
 def _joined(pieces: list[str], vocabulary: StringTable) -> Iterator[str]:

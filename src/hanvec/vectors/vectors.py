@@ -23,12 +23,18 @@ from hanvec.vectors.components import Character, component_vectors, describe
 from hanvec.vectors.composition import Composition, describe_composition
 from hanvec.vectors.contents import Contents
 from hanvec.vectors.encoding import AnySentence, Encoded, Layers, as_sentences, choose_layers
-from hanvec.vectors.native import Precision, checked_arrays, open_contents, save_contents
+from hanvec.vectors.native import (
+    Precision,
+    checked_arrays,
+    open_contents,
+    precision_name,
+    save_contents,
+)
 from hanvec.vectors.parts import Explanation, Part, add_up, compose, decompose, explain
 from hanvec.vectors.prototypes import Prototype, Token, in_context, list_prototypes, rows_of_tokens
 from hanvec.vectors.queries import Term, Terms, candidates, check_positive, direction, listed
 from hanvec.vectors.search import search
-from hanvec.vectors.texts import Text, Weighting, embed, rows_of_words, split
+from hanvec.vectors.texts import Text, Weighting, embed, rows_of_words, split, words_of
 from hanvec.vectors.units import Units
 
 if TYPE_CHECKING:
@@ -250,7 +256,9 @@ class Vectors:
         return self.most_similar([b, c], [a], topn, **options)
 
     def build_index(self, recall: float = RECALL, *, quiet: bool = False) -> float:
-        """Build the index for `approximate` queries, and save it if the model is a folder's.
+        """Build the index for `approximate` queries, for `save` to keep.
+
+        A model that was opened from a folder saves it there at once.
 
         Args:
             recall: The share of the ten nearest words to find, on a sample of the vocabulary.
@@ -260,7 +268,7 @@ class Vectors:
             The share that was found.
         """
         self._index, reached = Index.build(self.contents, recall, Reporter(quiet=quiet))
-        if self.contents.path:
+        if self.contents.path and self.contents.path.exists():  # a later save may have replaced it
             write_index(self.contents.path, self._index.to_bytes())
         return reached
 
@@ -308,9 +316,8 @@ class Vectors:
 
         Only cwe+l, cwe+lp and cwe+n choose. In other models a word is the same everywhere.
         """
-        if isinstance(sentence, str):
-            sentence = self.contents.tokenizer.words(sentence)
-        indexed = [(self.index(word), word) for word in sentence]
+        cut = words_of(self.contents, sentence if isinstance(sentence, str) else list(sentence))
+        indexed = [(self.index(word), word) for word in cut]
         words = [(index, self._folded(word)) for index, word in indexed]
         return in_context(self._characters(), words)
 
@@ -381,6 +388,7 @@ class Vectors:
             overwrite: Replace a model there. Nothing else is ever replaced.
             dtype: "float16" halves the size. By default, the type of `matrix`.
         """
+        dtype = precision_name(dtype)
         facts = self.info() | ({"dtype": dtype} if dtype else {})
         card = card_text(facts, composes=self.contents.has_units)
         index = self._index.to_bytes() if self._index else read_index(self.contents.path)

@@ -9,12 +9,13 @@ import numpy as np
 import torch
 
 from hanvec import __version__
+from hanvec.arrays import Floats
 from hanvec.errors import OptionError
 from hanvec.reporting import Reporter, either
 from hanvec.runtime import session
 from hanvec.settings import Running, StrPath
 from hanvec.settings.options import sort_options
-from hanvec.settings.tasks import Classifying, Method
+from hanvec.settings.tasks import Classifying, Method, Texts
 from hanvec.storage.atomic import check_file_destination, write_file
 from hanvec.tasks import confusion
 from hanvec.tasks.classifier import Classifier
@@ -24,6 +25,7 @@ from hanvec.tasks.linear import Linear
 from hanvec.tasks.reading import Data
 from hanvec.tasks.scores import Standings, TaskScore, accuracy
 from hanvec.tasks.textcnn import TextCNN
+from hanvec.tasks.texts import read_texts
 from hanvec.vectors.encoding import Encoder, Layers
 from hanvec.workflows.load_encoder import Encoders, Lineup, load_encoder
 
@@ -183,6 +185,20 @@ def _history(score: ClassifierScore, data: Labelled, seed: int) -> dict[str, Any
         },
         "accuracy": {"validation": score.validation, "test": score.test},
     }
+
+
+def predict_file(
+    folder: Path, texts: Path, reading: Texts, running: Running, *, quiet: bool
+) -> tuple[dict[int, str | list[str]], list[str], Floats]:
+    """Return a file's texts by their lines, the classes, and each text's chance of each."""
+    classifier = load_classifier(folder, device=running.device)
+    numbered = read_texts(texts, reading, classifier.history["training"]["text_field"])
+    with session(running):
+        return (
+            numbered,
+            classifier.classes,
+            classifier.probabilities(numbered.values(), quiet=quiet),
+        )
 
 
 def load_classifier(folder: StrPath, *, device: str = "auto") -> Classifier:

@@ -5,23 +5,17 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from hanvec.errors import OptionError
 from hanvec.reporting import Reporter
-from hanvec.settings import FileFormat, Opening, StrPath
+from hanvec.settings import FILE_SUFFIXES, FileFormat, Opening, StrPath
 from hanvec.settings.options import sort_options
 from hanvec.storage import folder
 from hanvec.storage.atomic import nearest_folder, writing
 from hanvec.text.files import COMPRESSED, format_suffix
 from hanvec.vectors import Vectors
-from hanvec.vectors.native import Precision, check_precision
+from hanvec.vectors.native import Precision, precision_name
 from hanvec.workflows.load import SLOW_FILE, open_source
 
 Format: TypeAlias = Literal["hanvec", FileFormat]
 
-FILE_SUFFIXES: dict[str, Format] = {
-    ".vec": "word2vec",
-    ".txt": "word2vec",
-    ".bin": "word2vec-binary",
-    ".glove": "glove",
-}
 _UNCLEAR = (".csv", ".emb", ".json", ".kv", ".npy", ".npz", ".pt", ".tar", ".tsv", ".w2v", ".zip")
 
 
@@ -52,10 +46,9 @@ def convert(
     from hanvec.formats import writing as files
 
     (opening,), path = sort_options(options, Opening), Path(destination)
-    to = to or _format_of(path)
+    to, dtype = to or _format_of(path), precision_name(dtype)
     if to != "hanvec":
         _check_file_options(to, dtype, opening)
-    check_precision(dtype)
     (folder if to == "hanvec" else files).check_destination(path, overwrite=overwrite)
     with writing(path):
         contents = open_source(source, opening, quiet=quiet, scratch=nearest_folder(path))

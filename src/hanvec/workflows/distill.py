@@ -8,22 +8,21 @@ import numpy as np
 
 from hanvec import __version__
 from hanvec.arrays import Floats, unit_length
-from hanvec.corpus.build import build_corpus
+from hanvec.corpus.build import build_whole_corpus
 from hanvec.corpus.excerpts import Excerpt, choose_excerpts
 from hanvec.errors import InputError, OptionError
 from hanvec.extras import require
 from hanvec.reporting import Reporter, counted
-from hanvec.settings import Counting, Cutting, Reading, Running, Words
+from hanvec.settings import Cutting, Reading, Running, Words
 from hanvec.settings.encoders import Distilling
 from hanvec.settings.options import sort_options
-from hanvec.text.han import is_han
 from hanvec.text.sentences import Sentence
 from hanvec.text.sources import CorpusReader, Source
 from hanvec.text.wordlists import read_rules
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents
 from hanvec.vectors.encoding import Encoder, Layers, choose_layers, encode_each
-from hanvec.workflows.fit_characters import fit_characters
+from hanvec.workflows.fit_characters import fit_any_characters
 from hanvec.workflows.load_encoder import AnyEncoder, load_encoder
 
 
@@ -39,7 +38,7 @@ def distill(
 
     Args:
         encoder: An encoder, or what `load_encoder` takes.
-        corpus: As for `train`. It gives the vocabulary and the contexts.
+        corpus: As for `train`, but not prepared. It gives the vocabulary and the contexts.
         layers: By default, the one a quarter of the way up.
         quiet: Write no progress or messages to standard error.
         **options: As for `hanvec distill`: `min_count`, `limit`, `min_contexts`...
@@ -56,9 +55,7 @@ def distill(
     opened = load_encoder(encoder, device=running.device, quiet=quiet)
     chosen = choose_layers(layers, opened.layer_count, [(opened.layer_count + 1) // 4])
     # Rare words get no vectors, but stay in the text as context.
-    with build_corpus(
-        reader, rules, lambda _: 1, Counting(threads=running.threads), reporter
-    ) as coded:
+    with build_whole_corpus(reader, rules, running.threads, reporter) as coded:
         spellings, counts = coded.vocabulary.words, coded.vocabulary.counts
         counts = counts[counts >= given.min_count][: given.limit]
         random = np.random.default_rng(running.seed)
@@ -90,7 +87,7 @@ def distill(
     contents = Contents.of(
         words, matrix, counts=counts[kept], tokenizer=rules.tokenizer, history=history
     )
-    return Vectors(fit_characters(contents, reader.name) if any(map(is_han, words)) else contents)
+    return Vectors(fit_any_characters(contents))
 
 
 def _sums(

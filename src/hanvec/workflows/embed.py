@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from hanvec.errors import InputError, OutputError, UnknownWordError
+from hanvec.errors import InputError, OptionError, OutputError, UnknownWordError
 from hanvec.settings import Opening, StrPath
 from hanvec.storage.atomic import check_file_destination, replacing
 from hanvec.text import records
 from hanvec.text.files import name_of, read_lines
 from hanvec.text.wordlists import list_decoding
 from hanvec.vectors import Vectors
-from hanvec.vectors.texts import Weighting
+from hanvec.vectors.texts import Text, Weighting
 from hanvec.workflows.load import open_source
 
 
@@ -33,16 +33,13 @@ def embed_file(
         raise OutputError(f"{output}: the rows are saved as a NumPy array. Give a name with .npy.")
     check_file_destination(output, overwrite=overwrite)
     vectors = Vectors(open_source(model, opening, quiet=False))
-    lines = read_lines(texts, list_decoding(opening.list_encoding))
-    head = list(islice(lines, 3))
-    lines, start = chain(head, lines), "".join(head)
-    if field or records.are_records(texts, start):
-        lines = (text for _, text in records.read_field(texts, start, lines, field))
-    elif strict:
-        lines = _to_last_text(lines)
+    # A folder has no encoding to give, so --encoding can only mean that of the texts.
+    is_meant = Path(model).is_dir() and opening.encoding != Opening.encoding
+    encoding = opening.encoding if is_meant else opening.list_encoding
+    lines = _read_texts(texts, encoding, field, strict=strict)
     try:
         rows = vectors.embed(lines, weighting, strict=strict)
-    except UnknownWordError as error:
+    except (OptionError, UnknownWordError) as error:
         raise InputError(f"{name_of(texts)}: {error}") from None
     if not len(rows):
         raise InputError(f"{name_of(texts)}: there is no text. Check that it is the right file.")
@@ -51,11 +48,26 @@ def embed_file(
     return len(rows)
 
 
-def _to_last_text(lines: Iterator[str]) -> Iterator[str]:
-    """Drop the blank lines at the end, which shift no row."""
+def _read_texts(path: Path, encoding: str, field: str | None, *, strict: bool) -> Iterator[Text]:
+    lines = read_lines(path, list_decoding(encoding))
+    head = list(islice(lines, 3))
+    lines, start = chain(head, lines), "".join(head)
+    is_table = field or records.are_records(path, start)
+    if strict:
+        lines = _to_last_text(lines, records.DELIMITERS if is_table else "")
+    numbered = records.read_field(path, start, lines, field) if is_table else enumerate(lines, 1)
+    for number, text in numbered:
+        if strict and not "".join(text).strip():
+            problem = "the text is empty. Remove it, or give it zeros with --no-strict."
+            raise InputError.at(name_of(path), number, problem)
+        yield text
+
+
+def _to_last_text(lines: Iterator[str], delimiters: str) -> Iterator[str]:
+    """Drop the blank lines or rows at the end, which shift no other."""
     held = []
     for line in lines:
         held.append(line)
-        if line.strip():
+        if line.strip().strip(delimiters):
             yield from held
             held.clear()

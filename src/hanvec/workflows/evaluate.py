@@ -13,6 +13,7 @@ from hanvec.evaluation.similarity import SimilarityResult, Unseen
 from hanvec.settings import Opening, StrPath
 from hanvec.settings.options import check_encoding, sort_options
 from hanvec.vectors import Vectors
+from hanvec.vectors.queries import check_positive
 from hanvec.workflows.load import check_exists, open_source
 from hanvec.workflows.names import by_name
 
@@ -100,8 +101,8 @@ def _open(
     check_encoding("benchmark_encoding", encoding)
     if unseen not in get_args(Unseen):
         raise OptionError(f"--unseen must be compose or zero, not {unseen!r}.")
-    if top is not None and not (isinstance(top, int) and top > 0):
-        raise OptionError(f"--top must be a whole number of at least 1, not {top!r}.")
+    if top is not None:
+        check_positive("--top", top)
     for model in models:
         if not isinstance(model, Vectors):
             check_exists(model)

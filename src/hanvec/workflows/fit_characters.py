@@ -21,6 +21,7 @@ from hanvec.models.cwe import POSITIONS, position_key
 from hanvec.models.table import SHARED, build_table
 from hanvec.settings import StrPath
 from hanvec.storage.strings import StringTable
+from hanvec.text.han import is_han
 from hanvec.vectors.contents import Contents, UnitRows
 
 MODEL = "cwe+p"
@@ -53,6 +54,12 @@ def fit_characters(contents: Contents, source: StrPath) -> Contents:
     units = UnitRows(StringTable.of(keys), rows.astype(np.float32), added=True, rule=MODEL)
     history = contents.history | {"characters_fitted_to": int(is_fitted.sum())}
     return replace(contents, units=units, learned=None, history=history, path=None)
+
+
+def fit_any_characters(contents: Contents) -> Contents:
+    """Do the same if any word is Han."""
+    has_han = any(map(is_han, contents.words.to_list()))
+    return fit_characters(contents, "The model") if has_han else contents
 
 
 def _shares(contents: Contents) -> tuple[csr_array, list[str]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hanvec.errors import InputError
 from hanvec.extras import require
 from hanvec.reporting import Reporter
-from hanvec.settings import MANIFEST
+from hanvec.settings import FILE_SUFFIXES, MANIFEST
 from hanvec.storage.companions import TRANSFORMER_FILES
 from hanvec.text.files import COMPRESSED
 
@@ -18,7 +18,7 @@ _NAME = re.compile(
     r"(?:@(?P<revision>[\w.-]+))?(?:/(?P<file>.+))?",
     re.ASCII,
 )
-_FILE_SUFFIXES = (".bin", ".txt", ".vec", *COMPRESSED)
+_FILE_SUFFIXES = (*FILE_SUFFIXES, *COMPRESSED)
 
 
 class HubName(NamedTuple):

@@ -73,12 +73,12 @@ def _wanted_words(opening: Opening) -> frozenset[str] | None:
 def _read(
     path: Path, opening: Opening, wanted: frozenset[str] | None, scratch: Path | None, quiet: bool
 ) -> Contents:
-    from hanvec.formats.gather import Selection
+    from hanvec.formats.gather import RowFilter
     from hanvec.formats.reading import check_characters, read_file
 
     if opening.characters:
         check_characters(opening.characters, opening.encoding)
-    selection = Selection(opening.limit, wanted, opening.skip_bad_rows)
+    selection = RowFilter(opening.limit, wanted, opening.skip_bad_rows)
     reporter = Reporter(quiet=quiet or path.stat().st_size < SLOW_FILE)
     with reporter.meter("Reading", items="words") as meter:
         return read_file(path, opening.encoding, selection, scratch, meter.update)

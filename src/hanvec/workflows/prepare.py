@@ -33,7 +33,7 @@ def prepare(
     """Segment a corpus and store it as numbers, in a folder that `train` takes as its corpus.
 
     Args:
-        corpus: As for `train`.
+        corpus: As for `train`, but not prepared.
         output: A new or empty folder.
         overwrite: Replace a prepared corpus there. Nothing else is ever replaced.
         quiet: Write no progress or messages to standard error.

@@ -10,16 +10,16 @@ import numpy as np
 
 from hanvec import __version__
 from hanvec.corpus import Corpus
-from hanvec.corpus.build import build_corpus
+from hanvec.corpus.build import build_whole_corpus
 from hanvec.corpus.respell import respelled
 from hanvec.encoders.network import NetworkEncoder
 from hanvec.errors import DivergenceError, OptionError
 from hanvec.pretraining import elmo, gpt_and_bert, loop
-from hanvec.pretraining.learner import Defaults, Learner
+from hanvec.pretraining.learner import Learner, Sizes
 from hanvec.pretraining.wordpieces import make_tokenizer
 from hanvec.reporting import Reporter
 from hanvec.runtime import session
-from hanvec.settings import Counting, Cutting, Reading, Running, Words
+from hanvec.settings import Cutting, Reading, Running, Words
 from hanvec.settings.encoders import MINUTES, Pretraining
 from hanvec.settings.options import sort_options
 from hanvec.text.sources import CorpusReader, Source
@@ -37,14 +37,12 @@ def pretrain(corpus: Source, *, quiet: bool = False, **options: Any) -> NetworkE
     """Train a language model, and return it as an encoder. Its scores are in `history`.
 
     Args:
-        corpus: As for `train`.
+        corpus: As for `train`, but not prepared.
         quiet: Write no progress or messages to standard error.
         **options: As for `hanvec pretrain`, with underscores: `model`, `minutes`, `dim`...
     """
     given, running, cutting, reading = sort_options(options, Pretraining, Running, Cutting, Reading)
-    sizes = Defaults._make(
-        getattr(given, k) or v for k, v in DEFAULTS[given.model]._asdict().items()
-    )
+    sizes = Sizes._make(getattr(given, k) or v for k, v in DEFAULTS[given.model]._asdict().items())
     if sizes.dim % gpt_and_bert.HEAD:
         raise OptionError(f"--dim must be a multiple of {gpt_and_bert.HEAD}, not {sizes.dim}.")
     minutes = given.minutes or (math.inf if given.epochs else MINUTES)
@@ -52,9 +50,7 @@ def pretrain(corpus: Source, *, quiet: bool = False, **options: Any) -> NetworkE
     rules = read_rules(Words(**asdict(cutting)), reading)
     with (
         session(running) as device,
-        build_corpus(
-            reader, rules, lambda _: 1, Counting(threads=running.threads), reporter
-        ) as coded,
+        build_whole_corpus(reader, rules, running.threads, reporter) as coded,
         _learner(given.model, coded, sizes) as learner,
     ):
         blocks = loop.Blocks(learner, reader.name, np.random.default_rng(running.seed))
@@ -76,7 +72,7 @@ def pretrain(corpus: Source, *, quiet: bool = False, **options: Any) -> NetworkE
 
 
 @contextmanager
-def _learner(model: str, corpus: Corpus, sizes: Defaults) -> Iterator[Learner]:
+def _learner(model: str, corpus: Corpus, sizes: Sizes) -> Iterator[Learner]:
     if model == "elmo":
         yield elmo.ElmoLearner(corpus, sizes)
         return

@@ -66,7 +66,7 @@ def senses(
     Args:
         encoder: An encoder, or what `load_encoder` takes.
         word: As it is written in the corpus.
-        corpus: As for `train`.
+        corpus: As for `train`, but not prepared.
         layers: As for `encode`.
         quiet: Write no progress or messages to standard error.
         **options: As for `hanvec senses`: `senses`, `occurrences`, `seed`, `encoding`...
@@ -97,7 +97,7 @@ def senses(
     with session(running):
         for number, encoded in encode_each(opened, [it for it, _ in sample], layers, reporter):
             rows[number] = unit_length(encoded.vectors[sample[number][1]])
-    labels = _cluster(rows, clustering.senses, running.seed)
+        labels = _cluster(rows, clustering.senses, running.seed)
     groups = sorted((np.flatnonzero(labels == it) for it in np.unique(labels)), key=len)
     return [_describe(group, sample, rows) for group in reversed(groups)]
 

@@ -28,10 +28,11 @@ def spell(word: str) -> list[str]:
 
 
 def read_characters(
-    path: str, settings: Settled, tokenizer: Tokenizer, encoding: str
+    path: str, settings: Settled, tokenizer: Tokenizer, encoding: str, *, quiet: bool
 ) -> Characters:
     """Take the one-character words of a model or a vector file."""
-    vectors, dim = load(Path(path), encoding=encoding), settings.dim - settings.first_unit_column
+    vectors = load(Path(path), encoding=encoding, quiet=quiet)
+    dim = settings.dim - settings.first_unit_column
     if vectors.dim != dim:
         wanted = vectors.dim * (2 if settings.composition == "concat" else 1)
         raise InputError(

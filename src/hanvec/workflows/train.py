@@ -14,6 +14,7 @@ from hanvec.models.compatibility import check_several_processes, settle
 from hanvec.models.selection import Selection, select_whole_words
 from hanvec.reporting import Reporter
 from hanvec.settings import (
+    FILE_SUFFIXES,
     Counting,
     Drifting,
     Reading,
@@ -32,7 +33,6 @@ from hanvec.training.objectives import check_device
 from hanvec.training.team import joined
 from hanvec.vectors import Vectors
 from hanvec.vectors.contents import Contents
-from hanvec.workflows.convert import FILE_SUFFIXES
 from hanvec.workflows.footprint import check_memory
 from hanvec.workflows.identity import digest, settings_of, sources_of
 from hanvec.workflows.inheriting import check_prepared, open_start, options_after, rules_after

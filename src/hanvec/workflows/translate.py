@@ -18,7 +18,7 @@ from hanvec.tasks.parallel import Parallel, read_parallel
 from hanvec.tasks.reading import Data
 from hanvec.tasks.scores import Standings, TaskScore
 from hanvec.tasks.seq2seq import train_and_translate
-from hanvec.tasks.splits import identity
+from hanvec.tasks.splits import duplicate_key
 from hanvec.vectors.encoding import Layers
 from hanvec.workflows.load_encoder import Encoders, Lineup
 
@@ -93,7 +93,7 @@ def _nearest(data: Parallel, wanted: list[int]) -> dict[int, str]:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.metrics import pairwise_distances_chunked
 
-    vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), preprocessor=identity)
+    vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), preprocessor=duplicate_key)
     known = vectorizer.fit_transform(data.pairs[it].source for it in data.training)
     asked = vectorizer.transform(data.pairs[it].source for it in wanted)
     chunks = pairwise_distances_chunked(asked, known, metric="cosine", working_memory=64)

@@ -9,7 +9,7 @@ import torch
 
 from hanvec.corpus import Corpus
 from hanvec.models import MODELS
-from hanvec.models.table import joined
+from hanvec.models.table import end_to_end
 from hanvec.settings import Settled
 from hanvec.storage.tensors import Arrays
 from hanvec.training.driver import Driver
@@ -60,7 +60,7 @@ class GpuRun(Run):
         self.learned = len(counts) + inputs.units
         alone = replace(settings, threads=1)  # each thread would get rows of its own
         self.weights = initial_weights(inputs, len(counts), alone, START_LIMIT)
-        table = joined(inputs.levels) if inputs.levels else inputs.table
+        table = end_to_end(inputs.levels) if inputs.levels else inputs.table
         self._frozen = inputs.frozen and FrozenRows(inputs, inputs.frozen, self.weights, alone)
         table = self._frozen.table if self._frozen else table
         window = make_window(settings, len(counts), self._outputs)

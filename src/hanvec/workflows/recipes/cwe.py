@@ -22,7 +22,9 @@ class Cwe(Recipe):
         """Read any pre-trained characters."""
         self._characters: Characters = {}
         if (source := self.settings.pretrained_characters) not in (None, FROM_CORPUS):
-            self._characters = read_characters(str(source), self.settings, tokenizer, encoding)
+            self._characters = read_characters(
+                str(source), self.settings, tokenizer, encoding, quiet=self.reporter.quiet
+            )
 
     def fit(self, corpus: Corpus, inputs: Inputs) -> Fitted:
         """Train the rows, from the pre-trained characters."""

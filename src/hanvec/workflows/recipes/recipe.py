@@ -12,7 +12,6 @@ from hanvec.models.selection import Selection
 from hanvec.models.table import build_table
 from hanvec.settings import Settled, Training
 from hanvec.storage.strings import StringTable
-from hanvec.text.han import is_han
 from hanvec.text.tokenizer import Tokenizer
 from hanvec.text.wordlists import list_decoding
 from hanvec.training import objectives
@@ -106,11 +105,9 @@ class Recipe:
 
     def with_fitted_characters(self, contents: Contents) -> Contents:
         """Add characters to vectors that have no rule for unseen words, if any word is Han."""
-        from hanvec.workflows.fit_characters import fit_characters  # SciPy's solvers load slowly
+        from hanvec.workflows.fit_characters import fit_any_characters  # its solvers load slowly
 
-        if not any(map(is_han, contents.words.to_list())):
-            return contents
-        return fit_characters(contents, "The corpus")
+        return fit_any_characters(contents)
 
     def sources(self) -> dict[str, object]:
         """Return what was read from the files that options name, as plain data or arrays."""

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from hanvec import datasets
-from hanvec.corpus.build import build_corpus
+from hanvec.corpus.build import build_whole_corpus
 from hanvec.errors import InputError
 from hanvec.evaluation.files import open_benchmark
 from hanvec.extras import require
 from hanvec.reporting import Reporter
-from hanvec.settings import Counting, Experiment, Reading, StrPath, Words
+from hanvec.settings import Experiment, Reading, StrPath, Words
 from hanvec.settings.options import sort_options
 from hanvec.storage.atomic import check_writable, write_file
 from hanvec.storage.folder import locked
@@ -31,7 +31,7 @@ def reproduce(corpus: Source, output: StrPath, *, quiet: bool = False, **options
     Models that an earlier call finished in the same folder are not trained again.
 
     Args:
-        corpus: As for `train`.
+        corpus: As for `train`, but not prepared.
         output: The folder for the models, report.md, results.json and figure4.png.
         quiet: Write no progress or messages to standard error.
         **options: The fields of `Experiment` and `Reading` in `hanvec.settings`.
@@ -47,9 +47,8 @@ def reproduce(corpus: Source, output: StrPath, *, quiet: bool = False, **options
     benchmarks = {name: open_benchmark(name) for name in (*paper.SIMILARITY, paper.ANALOGY)}
     datasets.fetch(datasets.WORD_LISTS[paper.WHOLE_WORDS])
 
-    counting = Counting(threads=experiment.threads)
     rules = read_rules(Words(), reading)
-    with build_corpus(reader, rules, lambda tokens: 1, counting, reporter) as coded:
+    with build_whole_corpus(reader, rules, experiment.threads, reporter) as coded:
         if np.count_nonzero(coded.vocabulary.counts >= experiment.min_count) < 2:
             raise InputError(
                 f"{reader.name}: fewer than two words occur {experiment.min_count} times. Give "

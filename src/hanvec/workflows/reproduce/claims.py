@@ -30,12 +30,14 @@ class Claim(NamedTuple):
 def judge(findings: Findings) -> list[Claim]:
     """Test each claim that the corpus is large enough for."""
     claims = [*_on_similarity(findings.whole), *_on_analogies(findings.whole)]
+    sizes = [size for size in paper.SMALL if size in findings.samples]
     gains = [
         _gain(findings.samples[size], paper.CWE, paper.CBOW, name, "all pairs", size)
-        for size in filter(findings.samples.__contains__, paper.SMALL)
+        for size in sizes
         for name in paper.SIMILARITY
     ]
-    return [*claims, Claim("CWE beats CBOW on 7 and 15 MB of text", gains)] if gains else claims
+    statement = f"CWE beats CBOW on {' and '.join(map(str, sizes))} MB of text"
+    return [*claims, Claim(statement, gains)] if gains else claims
 
 
 def _on_similarity(models: dict[System, Measured]) -> Iterator[Claim]:

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from hanvec.errors import OutputError
 from hanvec.reporting import Reporter
 from hanvec.settings import Experiment
-from hanvec.settings.options import flag
 from hanvec.storage.atomic import write_file, writing
 from hanvec.storage.folder import is_litter, is_model
 from hanvec.vectors import Vectors
+from hanvec.workflows.identity import first_difference
 from hanvec.workflows.load import load
 from hanvec.workflows.reproduce import paper
 from hanvec.workflows.reproduce.paper import System
@@ -47,12 +47,9 @@ class Runs:
         del made_by["threads"]
         # It is first saved with a model, so a run that made none binds the folder to nothing.
         self._record = read_record(self.folder) or {"made_by": made_by, "seconds": {}}
-        before = self._record["made_by"]
-        if option := next((key for key in made_by if before.get(key) != made_by[key]), None):
-            cause = f"with {flag(option)} {before.get(option)}".replace("None", "left out")
-            cause = "from another corpus" if option == "corpus" else cause
+        if cause := first_difference(self._record["made_by"], made_by, "this run"):
             raise OutputError(
-                f"{self.folder} holds models made {cause}. "
+                f"{self.folder} holds models made with {cause}. "
                 "Run it as before, or choose another folder."
             )
 
