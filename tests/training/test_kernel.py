@@ -1,7 +1,6 @@
 """The kernel against its mathematics. test_targets.py runs this file for other CPUs too."""
 
 import os
-from copy import deepcopy
 from itertools import product
 
 import numpy as np
@@ -110,14 +109,16 @@ def logistic_loss(scores, labels):
 @pytest.mark.parametrize(("negative", "hs"), [(5, False), (11, False), (0, True), (10, True)])
 @pytest.mark.parametrize("cbow", [False, True])
 def test_one_step_is_the_gradient(cbow, negative, hs, model):
-    case, centre, neighbours = (
-        Case([0, 3, 1, 5, 0, 4], model=model, negative=negative, hs=hs, window=3, scale=0.7),
-        2,
-        5,
-    )
-    case.plan.spans[:] = [(at, at + 1) for at in range(6)]
-    case.plan.spans[centre] = 0, 6
-    case.table.entries["step"] = case.table.entries["read"] / (neighbours if cbow else 1)
+    centre, neighbours = 2, 5
+
+    def one_step():
+        case = Case([0, 3, 1, 5, 0, 4], model=model, negative=negative, hs=hs, window=3, scale=0.7)
+        case.plan.spans[:] = [(at, at + 1) for at in range(6)]
+        case.plan.spans[centre] = 0, 6
+        case.table.entries["step"] = case.table.entries["read"] / (neighbours if cbow else 1)
+        return case
+
+    case = one_step()
     rows, labels = case.targets(centre)
     assert hs or len(set(rows[1:])) < negative, "the case should have a repeated output"
 
@@ -125,11 +126,11 @@ def test_one_step_is_the_gradient(cbow, negative, hs, model):
         x = np.array([case.compose(inputs, position) for position in case.neighbours(centre)])
         return logistic_loss((x.mean(axis=0) if cbow else x) @ outputs[rows].T, labels)
 
-    # An error reads outputs that earlier pairs have moved. So the inputs are tested at a rate that
-    # moves none, with step weights that make up for it.
-    before, rate, tiny, gentle = case.copies(), 0.5, 1e-9, deepcopy(case)
-    gentle.weights = case.weights._replace(inputs=aligned_rows(len(before[0]), case.dim))
-    gentle.matrices()[0][:] = before[0]
+    # The rate is large, so that reading an updated row would show. A lone input does read a
+    # repeated output's, so CBOW's inputs get a tiny rate, and step weights that make up for it.
+    before, rate, gentle = case.copies(), 0.5, one_step()
+    tiny = 1e-9 if cbow else rate
+
     gentle.table.entries["step"] *= rate / tiny
     gentle.train(cbow, (tiny, tiny))
     reported, predictions = case.train(cbow, (rate, rate))
@@ -144,11 +145,6 @@ def test_one_step_is_the_gradient(cbow, negative, hs, model):
             matrix[place], slopes[place] = value, (sides[0] - sides[1]) / 2e-5
         assert np.abs(slopes).max() > 0.01
         np.testing.assert_allclose((matrix - after) / rate, slopes, atol=5e-5)
-
-
-def tile_order(pair):
-    i, j = pair
-    return j // 6, i // 2, j, i
 
 
 def numpy_ring(case, cbow, rates, singles=0, gain=1.0):
@@ -179,10 +175,10 @@ def numpy_ring(case, cbow, rates, singles=0, gain=1.0):
             g = rate * np.abs(labels) * ((labels > 0) - 1 / (1 + np.exp(-scores)))
             g[np.sign(labels) * scores >= 6] = 0
             loss += logistic_loss(scores, labels)
-            moves = np.zeros_like(x)
-            for i, j in sorted(np.ndindex(g.shape), key=tile_order):
-                moves[i] += g[i, j] * outputs[rows[j]]
-                outputs[rows[j]] += g[i, j] * x[i]
+            moves = g @ outputs[rows]
+            if len(x) == 1:  # as in word2vec, an output that is drawn twice has moved in between
+                moves += np.tril((rows[:, None] == rows) * g * g.T, -1).sum() * x
+            np.add.at(outputs, rows, g.T @ x)
             for i, position in enumerate(neighbours):
                 errors[position] += moves[0 if cbow else i]
             for i, place in enumerate(alone):

@@ -1,13 +1,10 @@
 """The gradient step, written once: some input vectors x against some output rows u.
 
     g[i, j]    = rate * (y[j] - sigmoid(x[i] . u[j]))       y is 1 for the true word, else 0
+    error[i]  += sum over j of g[i, j] * u[j]
+    u[j]      += sum over i of g[i, j] * x[i]
 
-and then, for each pair in turn, as in word2vec:
-
-    error[i]  += g[i, j] * u[j]
-    u[j]      += g[i, j] * x[i]
-
-The pairs are taken in tiles, whose 12 sums, or 12 values of g, stay in registers.
+Each line is a matrix product, taken in tiles whose 12 sums, or 12 values of g, stay in registers.
 """
 
 from collections.abc import Callable
@@ -86,7 +83,11 @@ def step(work: Workspace, slots: Ids, outputs: Outputs, rate: np.float32) -> Lan
         scalars(row(work.labels, 0))[pairs + lane] = 0
     _each_tile(_score, work, slots, outputs)
     loss = _differentiate(work, pairs, rate)
-    _each_tile(_update, work, slots, outputs)
+    if len(slots) == 1:
+        _each_tile(_add_errors_and_move_outputs, work, slots, outputs)
+    else:  # in one pass, errors would read outputs that other inputs had moved, and diverge
+        _each_tile(_add_errors, work, slots, outputs)
+        _each_tile(_move_outputs, work, slots, outputs)
     return loss
 
 
@@ -119,30 +120,41 @@ def _score(work: Workspace, outputs: Outputs, u: Row, tile: _Tile) -> None:
     store_totals(sums, TILE, scalars(row(work.scores, 0)), tile.pair)
 
 
-@inlined
-def _update(work: Workspace, outputs: Outputs, u: Row, tile: _Tile) -> None:
-    """Add to the errors, and move the outputs. The next step's rows are fetched meanwhile."""
-    x, errors = registers(2, splat(0)), registers(2, splat(0))
-    g, upcoming = registers(TILE, splat(0)), registers(GROUP, u[0])
-    for pair in range(len(tile.slots) * GROUP):
-        g[pair] = splat(scalars(row(work.scores, 0))[tile.pair + pair])
-    for j in range(GROUP):
-        upcoming[j] = row(outputs.table, outputs.upcoming[tile.group + j])
-    for line in range(0, width(outputs.table), LINE // LANES):
+def _update(*, adds_errors: bool, moves_outputs: bool) -> Callable[..., None]:
+    """Make a pass over a tile that takes the formula's second line, its third, or both."""
+
+    @inlined
+    def update(work: Workspace, outputs: Outputs, u: Row, tile: _Tile) -> None:
+        x, errors = registers(2, splat(0)), registers(2, splat(0))
+        g, upcoming = registers(TILE, splat(0)), registers(GROUP, u[0])
+        for pair in range(len(tile.slots) * GROUP):
+            g[pair] = splat(scalars(row(work.scores, 0))[tile.pair + pair])
         for j in range(GROUP):
-            prefetch(upcoming[j], line)
-        for lanes in range(LINE // LANES):
-            k = line + lanes
-            _load_lanes(x, work.vectors, tile, k)
-            _load_lanes(errors, work.errors, tile, k)
-            for j in range(GROUP):
-                output = u[j][k]
-                for i in range(len(tile.slots)):
-                    errors[i] += g[i * GROUP + j] * output
-                    output += g[i * GROUP + j] * x[i]
-                u[j][k] = output
-            for i in range(len(tile.slots)):
-                row(work.errors, tile.slots[i])[k] = errors[i]
+            upcoming[j] = row(outputs.table, outputs.upcoming[tile.group + j])
+        for line in range(0, width(outputs.table), LINE // LANES):
+            for j in range(GROUP * moves_outputs):  # line by line, since a burst would stall
+                prefetch(upcoming[j], line)
+            for lanes in range(LINE // LANES):
+                k = line + lanes
+                _load_lanes(x, work.vectors, tile, k)
+                _load_lanes(errors, work.errors, tile, k)
+                for j in range(GROUP):
+                    output = moved = u[j][k]
+                    for i in range(len(tile.slots)):
+                        errors[i] += g[i * GROUP + j] * output
+                        moved += g[i * GROUP + j] * x[i]
+                    if moves_outputs:
+                        u[j][k] = moved
+                for i in range(len(tile.slots) * adds_errors):
+                    row(work.errors, tile.slots[i])[k] = errors[i]
+
+    return update
+
+
+# The compiler drops the arithmetic whose result a pass does not store.
+_add_errors = _update(adds_errors=True, moves_outputs=False)
+_move_outputs = _update(adds_errors=False, moves_outputs=True)
+_add_errors_and_move_outputs = _update(adds_errors=True, moves_outputs=True)
 
 
 @inlined
