@@ -69,8 +69,7 @@ def samples(tmp_path_factory):
         "".join(f"{''.join(it)}\tit is {i % 3} of {i}\n" for i, it in enumerate(lines[:60])),
     )
     uses = "".join(
-        f"{it[0]},{''.join(dict.fromkeys(it))},{it[0]}很好,{i % 2}\n"
-        for i, it in enumerate(lines[:60])
+        f"{it[0]},{it[0]}有{i}个,{it[0]}很好,{i % 2}\n" for i, it in enumerate(lines[:60])
     )
     write(folder / "pairs.csv", f"word,sentence1,sentence2,label\n{uses}")
     write(folder / "my-pairs.csv", "小猫,小狗,9\n小猫,火车,1\n火车,汽车,8\n")

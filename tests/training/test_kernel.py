@@ -109,16 +109,14 @@ def logistic_loss(scores, labels):
 @pytest.mark.parametrize(("negative", "hs"), [(5, False), (11, False), (0, True), (10, True)])
 @pytest.mark.parametrize("cbow", [False, True])
 def test_one_step_is_the_gradient(cbow, negative, hs, model):
-    centre, neighbours = 2, 5
-
-    def one_step():
-        case = Case([0, 3, 1, 5, 0, 4], model=model, negative=negative, hs=hs, window=3, scale=0.7)
-        case.plan.spans[:] = [(at, at + 1) for at in range(6)]
-        case.plan.spans[centre] = 0, 6
-        case.table.entries["step"] = case.table.entries["read"] / (neighbours if cbow else 1)
-        return case
-
-    case = one_step()
+    case, centre, neighbours = (
+        Case([0, 3, 1, 5, 0, 4], model=model, negative=negative, hs=hs, window=3, scale=0.7),
+        2,
+        5,
+    )
+    case.plan.spans[:] = [(at, at + 1) for at in range(6)]
+    case.plan.spans[centre] = 0, 6
+    case.table.entries["step"] = case.table.entries["read"] / (neighbours if cbow else 1)
     rows, labels = case.targets(centre)
     assert hs or len(set(rows[1:])) < negative, "the case should have a repeated output"
 
@@ -126,17 +124,11 @@ def test_one_step_is_the_gradient(cbow, negative, hs, model):
         x = np.array([case.compose(inputs, position) for position in case.neighbours(centre)])
         return logistic_loss((x.mean(axis=0) if cbow else x) @ outputs[rows].T, labels)
 
-    # The rate is large, so that reading an updated row would show. A lone input does read a
-    # repeated output's, so CBOW's inputs get a tiny rate, and step weights that make up for it.
-    before, rate, gentle = case.copies(), 0.5, one_step()
-    tiny = 1e-9 if cbow else rate
-
-    gentle.table.entries["step"] *= rate / tiny
-    gentle.train(cbow, (tiny, tiny))
+    before, rate = case.copies(), 0.5  # large, so that reading an updated row would show
     reported, predictions = case.train(cbow, (rate, rate))
     assert reported == pytest.approx(loss(*before), rel=1e-4)
     assert predictions == (1 if cbow else neighbours)
-    for matrix, after in zip(before, (gentle.copies()[0], case.copies()[1]), strict=True):
+    for matrix, after in zip(before, case.copies(), strict=True):
         slopes = np.zeros_like(matrix)
         for place, value in np.ndenumerate(matrix.copy()):
             sides = []
@@ -175,14 +167,11 @@ def numpy_ring(case, cbow, rates, singles=0, gain=1.0):
             g = rate * np.abs(labels) * ((labels > 0) - 1 / (1 + np.exp(-scores)))
             g[np.sign(labels) * scores >= 6] = 0
             loss += logistic_loss(scores, labels)
-            moves = g @ outputs[rows]
-            if len(x) == 1:  # as in word2vec, an output that is drawn twice has moved in between
-                moves += np.tril((rows[:, None] == rows) * g * g.T, -1).sum() * x
-            np.add.at(outputs, rows, g.T @ x)
             for i, position in enumerate(neighbours):
-                errors[position] += moves[0 if cbow else i]
+                errors[position] += g[0 if cbow else i] @ outputs[rows]
             for i, place in enumerate(alone):
-                errors[neighbours[place]] += moves[1 + i]
+                errors[neighbours[place]] += g[1 + i] @ outputs[rows]
+            np.add.at(outputs, rows, g.T @ x)
     return inputs, outputs, loss
 
 

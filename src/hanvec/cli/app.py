@@ -23,6 +23,7 @@ def _usage_error(error: Exception) -> "Text":
     from rich.text import Text
 
     message = str(error).replace("Unused Tokens", "Too many arguments")
+    message = re.sub(r"^Invalid values for group [^.]*\. ", "", message)
     unknown = re.match(r'Unknown option: "?-+([\w-]+)', message)
     if unknown and (ours := our_name(unknown[1].replace("-", "_"))):
         message = f"{unknown[0]}. In `hanvec train` it is --{ours}."

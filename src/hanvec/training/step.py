@@ -83,9 +83,9 @@ def step(work: Workspace, slots: Ids, outputs: Outputs, rate: np.float32) -> Lan
         scalars(row(work.labels, 0))[pairs + lane] = 0
     _each_tile(_score, work, slots, outputs)
     loss = _differentiate(work, pairs, rate)
-    if len(slots) == 1:
+    if pairs == GROUP:  # with more tiles, errors would read outputs that had moved, and diverge
         _each_tile(_add_errors_and_move_outputs, work, slots, outputs)
-    else:  # in one pass, errors would read outputs that other inputs had moved, and diverge
+    else:
         _each_tile(_add_errors, work, slots, outputs)
         _each_tile(_move_outputs, work, slots, outputs)
     return loss
@@ -125,7 +125,6 @@ def _update(*, adds_errors: bool, moves_outputs: bool) -> Callable[..., None]:
 
     @inlined
     def update(work: Workspace, outputs: Outputs, u: Row, tile: _Tile) -> None:
-        x, errors = registers(2, splat(0)), registers(2, splat(0))
         g, upcoming = registers(TILE, splat(0)), registers(GROUP, u[0])
         for pair in range(len(tile.slots) * GROUP):
             g[pair] = splat(scalars(row(work.scores, 0))[tile.pair + pair])
@@ -135,26 +134,39 @@ def _update(*, adds_errors: bool, moves_outputs: bool) -> Callable[..., None]:
             for j in range(GROUP * moves_outputs):  # line by line, since a burst would stall
                 prefetch(upcoming[j], line)
             for lanes in range(LINE // LANES):
-                k = line + lanes
-                _load_lanes(x, work.vectors, tile, k)
-                _load_lanes(errors, work.errors, tile, k)
-                for j in range(GROUP):
-                    output = moved = u[j][k]
-                    for i in range(len(tile.slots)):
-                        errors[i] += g[i * GROUP + j] * output
-                        moved += g[i * GROUP + j] * x[i]
-                    if moves_outputs:
-                        u[j][k] = moved
-                for i in range(len(tile.slots) * adds_errors):
-                    row(work.errors, tile.slots[i])[k] = errors[i]
+                if adds_errors:
+                    _add_error_lanes(work.errors, g, u, tile, line + lanes)
+                if moves_outputs:
+                    _move_output_lanes(work.vectors, g, u, tile, line + lanes)
 
     return update
 
 
-# The compiler drops the arithmetic whose result a pass does not store.
 _add_errors = _update(adds_errors=True, moves_outputs=False)
 _move_outputs = _update(adds_errors=False, moves_outputs=True)
 _add_errors_and_move_outputs = _update(adds_errors=True, moves_outputs=True)
+
+
+@inlined
+def _add_error_lanes(all_errors: Rows, g: Row, u: Row, tile: _Tile, k: int) -> None:
+    errors = registers(2, splat(0))
+    _load_lanes(errors, all_errors, tile, k)
+    for j in range(GROUP):
+        for i in range(len(tile.slots)):
+            errors[i] += g[i * GROUP + j] * u[j][k]
+    for i in range(len(tile.slots)):
+        row(all_errors, tile.slots[i])[k] = errors[i]
+
+
+@inlined
+def _move_output_lanes(vectors: Rows, g: Row, u: Row, tile: _Tile, k: int) -> None:
+    x = registers(2, splat(0))
+    _load_lanes(x, vectors, tile, k)
+    for j in range(GROUP):
+        moved = u[j][k]
+        for i in range(len(tile.slots)):
+            moved += g[i * GROUP + j] * x[i]
+        u[j][k] = moved
 
 
 @inlined
