@@ -40,8 +40,9 @@ class HotRows:
         is_hot = (uses * schedule.chunk_length >= USES_IN_CHUNK) & (by_thread >= USES_BY_THREAD)
         self._chosen = np.flatnonzero(is_hot & (threads > 1))
         self.first_copy, self.spare_rows = first_copy, self.shift(threads)
-        self._places = np.arange(first_copy, dtype=np.int32)  # where the first thread trains each
-        self._places[self._chosen] = first_copy + np.arange(len(self._chosen))
+        # From each row to the first thread's copy. The last, 0, stands for all the rows after it.
+        self._offsets = np.zeros(self._chosen.max(initial=-1) + 2, np.int32)
+        self._offsets[self._chosen] = first_copy + np.arange(len(self._chosen)) - self._chosen
         self._lock = threading.Lock()
 
     def shift(self, thread: int) -> int:
@@ -51,13 +52,13 @@ class HotRows:
     def redirect(self, rows: Ids, thread: int, call: Caller) -> None:
         """Point some row numbers at a thread's copies, in place."""
         if self._threads > 1:
-            call(_redirect, rows, self._places, self.shift(thread))
+            call(_redirect, rows, self._offsets, self.shift(thread))
 
     def redirected(self, table: RowTable) -> RowTable:
         """Return a table of the first thread's copies. The kernel adds each thread's shift."""
         if self.spare_rows:
             table = table._replace(entries=table.entries.copy())
-            table.entries["row"] = self._places[table.entries["row"]]
+            table.entries["row"] += self._offsets.take(table.entries["row"], mode="clip")
         return table
 
     @contextmanager
@@ -75,10 +76,10 @@ class HotRows:
 
 
 @kernel
-def _redirect(rows: Ids, places: Ids, shift: int) -> None:
+def _redirect(rows: Ids, offsets: Ids, shift: int) -> None:
     for i in range(len(rows)):
-        place = places[np.uint32(rows[i])]
-        rows[i] = place + shift * (place >= len(places))
+        offset = offsets[np.uint32(min(rows[i], len(offsets) - 1))]
+        rows[i] += offset + shift * (offset > 0)
 
 
 @kernel
