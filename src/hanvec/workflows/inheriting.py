@@ -46,8 +46,6 @@ def options_after(old: Contents, options: Mapping[str, Any]) -> dict[str, Any]:
         raise OptionError(
             "--from goes on by predicting words, whatever made the model. Leave out --objective."
         )
-    if options.get("detect_names"):
-        raise OptionError("--from treats names like other words. Leave out --detect-names.")
     kept = {option: value for option, value in options.items() if option not in _OF_MODELS}
     return kept | {"dim": fixed["dim"], "detect_names": False}
 
