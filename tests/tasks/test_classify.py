@@ -223,7 +223,7 @@ def test_stored_classifiers_keep_opening(name):
 
 
 def test_the_commands(model, tmp_path):
-    labels = dict(zip(LABELS, ["=动物", "$x^$", "-1"], strict=True))
+    labels = dict(zip(LABELS, ["=动物", "$x^$水果", "-1"], strict=True))
     rows = [("title", "body", "label"), *(("订单", text, labels[label]) for text, label in ROWS)]
     data, saved = write(tmp_path / "data.csv", table(rows)), tmp_path / "saved"
     options = "--method", "one-hot", "probe", "--text-field", "body", "--layers", "all"
@@ -235,7 +235,7 @@ def test_the_commands(model, tmp_path):
 
     lines = run("predict", saved, "-", "--format", "csv", stdin="\n\n".join(TEXTS).encode()).stdout
     found = [(it["line"], it["label"]) for it in csv.DictReader(lines.splitlines())]
-    assert found == [("1", "'=动物"), ("3", "$x^$"), ("5", "-1")]
+    assert found == [("1", "'=动物"), ("3", "$x^$水果"), ("5", "-1")]
     found = json.loads(run("predict", saved, data, "--json").stdout)
     assert [it["text"] for it in found] == [text for text, _ in ROWS]
     other = write(tmp_path / "other.csv", table([("title", "内容"), ("订单", TEXTS[0])]))

@@ -25,7 +25,9 @@ def test_a_text_with_no_known_word(topical):
     assert topical.embed(["", "火车"], strict=False).any(axis=1).tolist() == [False, True]
 
 
-@pytest.mark.parametrize("arguments", [["火车"], [[None]], [[np.nan]], [["火车"], "idf"]])
+@pytest.mark.parametrize(
+    "arguments", [["火车"], [[None]], [[np.nan]], [[["\ud83d"]]], [["火车"], "idf"]]
+)
 def test_bad_arguments(topical, arguments):
     with pytest.raises(OptionError):
         topical.embed(*arguments)
@@ -56,3 +58,12 @@ def test_the_command_keeps_a_row_for_each_line(topical, model, tmp_path):
     assert (np.load(rows) == [topical["火车"]]).all()
     assert "no text" in run("embed", model, "-", "-o", rows, "--overwrite", status=1).stderr
     assert ".npy" in run("embed", model, texts, "-o", texts, "--overwrite", status=1).stderr
+    unknown = run("embed", model, "-", "-o", rows, "--overwrite", stdin=b"hello", status=1)
+    assert "No word of text 1" in unknown.stderr
+
+
+@pytest.mark.parametrize("option", ["--encoding", "--list-encoding"])
+def test_a_wrong_encoding_names_the_option_that_gave_it(model, tmp_path, option):
+    (texts := tmp_path / "a.txt").write_bytes("火车".encode("gb18030"))
+    done = run("embed", model, texts, "-o", tmp_path / "a.npy", option, "ascii", status=1)
+    assert f"give {option} gb18030" in done.stderr

@@ -33,6 +33,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # GBK, say, cannot write every word
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    gc.set_threshold(50_000)  # at the usual 700, collecting takes a tenth of a second to start
     try:
         parser()()
         sys.stdout.flush()

@@ -70,7 +70,7 @@ def _cells(
     readings = [it for it in records.possible_rows(head) if any(it[2])]
     if not readings:
         return
-    first = next((it for it in readings if sum(map(bool, it[2])) > 1), readings[0])
+    first = next((it for it in readings if records.is_full_row(it[2])), readings[0])
     header = next((it for it in readings if _is_header(it, first, readings, fields)), None)
     above, delimiter, cells = header or (0, *first[1:])
     keys = [

@@ -186,11 +186,16 @@ def _find_column(head: list[str], field: str | None, name: str) -> tuple[int, st
 
 
 def _top_cells(readings: list[tuple[int, str, list[str]]]) -> Iterator[str]:
-    """Yield the cells down to the first row that has several. Those above it may be a title."""
+    """Yield the cells down to the first full row."""
     for _, _, cells in readings:
         yield from cells
-        if sum(map(bool, cells)) > 1:
+        if is_full_row(cells):
             return
+
+
+def is_full_row(cells: list[str]) -> bool:
+    """Tell a row of a table from a title, which fills one cell."""
+    return sum(map(bool, cells)) > 1
 
 
 def _no_field(field: str, fields: Iterable[Any]) -> str:

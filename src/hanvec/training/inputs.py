@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from hanvec.arrays import Counts, Floats
-from hanvec.models.table import RowTable
+from hanvec.models.table import RowTable, end_to_end
 from hanvec.storage.tensors import Arrays
 
 
@@ -43,3 +43,8 @@ class Inputs(NamedTuple):
     frozen: Frozen | None = None
     levels: tuple[RowTable, ...] = ()  # in JWE, the tables that predict together
     starts: Floats | None = None  # what to add to the random start of the words' own rows
+
+    @property
+    def all_tables(self) -> RowTable:
+        """The table, or the levels' end to end."""
+        return end_to_end(self.levels) if self.levels else self.table

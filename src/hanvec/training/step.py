@@ -84,7 +84,9 @@ def step(work: Workspace, slots: Ids, outputs: Outputs, rate: np.float32) -> Lan
     _each_tile(_score, work, slots, outputs)
     loss = _differentiate(work, pairs, rate)
     if pairs == GROUP:  # with more tiles, errors would read outputs that had moved, and diverge
-        _each_tile(_add_errors_and_move_outputs, work, slots, outputs)
+        u = registers(GROUP, row(outputs.table, 0))
+        _find_rows(u, outputs, 0)
+        _add_errors_and_move_outputs(work, outputs, u, _Tile((slots[0],), 0, 0))
     else:
         _each_tile(_add_errors, work, slots, outputs)
         _each_tile(_move_outputs, work, slots, outputs)
@@ -95,13 +97,18 @@ def step(work: Workspace, slots: Ids, outputs: Outputs, rate: np.float32) -> Lan
 def _each_tile(visit: Callable[..., None], work: Workspace, slots: Ids, outputs: Outputs) -> None:
     for group in range(0, len(outputs.rows), GROUP):
         u, pair = registers(GROUP, row(outputs.table, 0)), group * len(slots)
-        for j in range(GROUP):
-            u[j] = row(outputs.table, outputs.rows[group + j])
+        _find_rows(u, outputs, group)
         for i in range(0, len(slots) - 1, 2):
             visit(work, outputs, u, _Tile((slots[i], slots[i + 1]), group, pair + i * GROUP))
         if len(slots) % 2:
             last = len(slots) - 1
             visit(work, outputs, u, _Tile((slots[last],), group, pair + last * GROUP))
+
+
+@inlined
+def _find_rows(u: Row, outputs: Outputs, group: int) -> None:
+    for j in range(GROUP):
+        u[j] = row(outputs.table, outputs.rows[group + j])
 
 
 @inlined

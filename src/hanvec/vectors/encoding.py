@@ -73,18 +73,19 @@ def as_sentences(
     def converted(number: int, it: AnySentence) -> Sentence:
         if isinstance(it, Sentence):
             return it
-        if isinstance(it, str) and is_text(it):
-            return split(it)
-        if isinstance(it, list | tuple) and all(isinstance(w, str) and is_text(w) for w in it):
-            return Sentence.join(it)
-        raise not_a_sentence(number, it)
+        text = checked_text(number, it)
+        return split(text) if isinstance(text, str) else Sentence.join(text)
 
     return [converted(*numbered) for numbered in enumerate(listed_sentences(sentences), 1)]
 
 
-def not_a_sentence(number: int, item: object) -> OptionError:
-    """Report an item of a list of texts."""
-    return OptionError(
+def checked_text(number: int, item: object) -> str | list[str]:
+    """Return an item of a list of texts, if it is raw text or words."""
+    if isinstance(item, str) and is_text(item):
+        return item
+    if isinstance(item, list | tuple) and all(isinstance(it, str) and is_text(it) for it in item):
+        return list(item)
+    raise OptionError(
         f"Text {number} is {item!r:.60}. Give a string or a list of words, with no NUL and no half "
         "of a surrogate pair."
     )

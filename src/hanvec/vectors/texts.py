@@ -10,11 +10,10 @@ import numpy as np
 from hanvec.arrays import Floats
 from hanvec.errors import OptionError, UnknownWordError
 from hanvec.storage.strings import StringTable
-from hanvec.text.files import is_text
 from hanvec.text.han import is_han
 from hanvec.text.sentences import Sentence
 from hanvec.vectors.contents import Contents
-from hanvec.vectors.encoding import check_iterates_sentences, not_a_sentence
+from hanvec.vectors.encoding import check_iterates_sentences, checked_text
 
 Weighting: TypeAlias = Literal["mean", "frequency"]
 Text: TypeAlias = str | Iterable[str]  # raw, or a list of words
@@ -72,12 +71,10 @@ def split(contents: Contents, text: str) -> Sentence:
 
 def words_of(contents: Contents, text: Text, number: int = 1) -> list[str]:
     """Find a text's words, as they are looked up."""
-    if isinstance(text, str) and is_text(text):
-        cut = contents.tokenizer.words
-        return cut(text) if contents.is_ours else _joined_in_runs(contents, text, cut)
-    if isinstance(text, list | tuple) and all(isinstance(word, str) for word in text):
-        return list(text)
-    raise not_a_sentence(number, text)
+    text, cut = checked_text(number, text), contents.tokenizer.words
+    if not isinstance(text, str):
+        return text
+    return cut(text) if contents.is_ours else _joined_in_runs(contents, text, cut)
 
 
 def _joined_in_runs(contents: Contents, text: str, cut: Callable[[str], list[str]]) -> list[str]:

@@ -10,7 +10,7 @@ from hanvec.errors import InputError, OptionError, OutputError, UnknownWordError
 from hanvec.settings import Opening, StrPath
 from hanvec.storage.atomic import check_file_destination, replacing
 from hanvec.text import records
-from hanvec.text.files import name_of, read_lines
+from hanvec.text.files import Decoding, name_of, read_lines
 from hanvec.text.wordlists import list_decoding
 from hanvec.vectors import Vectors
 from hanvec.vectors.texts import Text, Weighting
@@ -33,10 +33,7 @@ def embed_file(
         raise OutputError(f"{output}: the rows are saved as a NumPy array. Give a name with .npy.")
     check_file_destination(output, overwrite=overwrite)
     vectors = Vectors(open_source(model, opening, quiet=False))
-    # A folder has no encoding to give, so --encoding can only mean that of the texts.
-    is_meant = Path(model).is_dir() and opening.encoding != Opening.encoding
-    encoding = opening.encoding if is_meant else opening.list_encoding
-    lines = _read_texts(texts, encoding, field, strict=strict)
+    lines = _read_texts(texts, _decoding(model, opening), field, strict=strict)
     try:
         rows = vectors.embed(lines, weighting, strict=strict)
     except (OptionError, UnknownWordError) as error:
@@ -48,8 +45,17 @@ def embed_file(
     return len(rows)
 
 
-def _read_texts(path: Path, encoding: str, field: str | None, *, strict: bool) -> Iterator[Text]:
-    lines = read_lines(path, list_decoding(encoding))
+def _decoding(model: StrPath, opening: Opening) -> Decoding:
+    """Choose the texts' encoding. A folder has none, so there --encoding can only mean theirs."""
+    if Path(model).is_dir() and opening.encoding != Opening.encoding:
+        return Decoding(opening.encoding)
+    return list_decoding(opening.list_encoding)
+
+
+def _read_texts(
+    path: Path, decoding: Decoding, field: str | None, *, strict: bool
+) -> Iterator[Text]:
+    lines = read_lines(path, decoding)
     head = list(islice(lines, 3))
     lines, start = chain(head, lines), "".join(head)
     is_table = field or records.are_records(path, start)

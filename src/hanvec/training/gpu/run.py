@@ -9,7 +9,6 @@ import torch
 
 from hanvec.corpus import Corpus
 from hanvec.models import MODELS
-from hanvec.models.table import end_to_end
 from hanvec.settings import Settled
 from hanvec.storage.tensors import Arrays
 from hanvec.training.driver import Driver
@@ -42,7 +41,7 @@ def fit(corpus: Corpus, inputs: Inputs, settings: Settled, driver: Driver) -> Fi
         run([EMPTY_CHUNK])
     losses = driver.train(run)
     run.download()
-    rows = unpadded(run.weights.inputs[: run.learned], settings.dim)
+    rows = unpadded(run.weights.inputs[: run.learned_rows], settings.dim)
     return Fitted(inputs.table, rows, losses, unpadded(run.weights.outputs, settings.dim))
 
 
@@ -57,12 +56,11 @@ class GpuRun(Run):
         sampler = make_sampler(counts, settings.sample, exponent)
         self.schedule = Schedule.of_windows(settings, len(corpus.ids), self._outputs)
         self.total = self.schedule.epochs * int(counts.sum())
-        self.learned = len(counts) + inputs.units
+        self.learned_rows = len(counts) + inputs.units
         alone = replace(settings, threads=1)  # each thread would get rows of its own
         self.weights = initial_weights(inputs, len(counts), alone, START_LIMIT)
-        table = end_to_end(inputs.levels) if inputs.levels else inputs.table
         self._frozen = inputs.frozen and FrozenRows(inputs, inputs.frozen, self.weights, alone)
-        table = self._frozen.table if self._frozen else table
+        table = self._frozen.table if self._frozen else inputs.all_tables
         window = make_window(settings, len(counts), self._outputs)
         width = self.weights.inputs["floats"].shape[1]
         self.shape = shape = choose_shape(settings, window, width, len(inputs.levels) or 1)
@@ -107,7 +105,7 @@ class GpuRun(Run):
         """Return the same arrays as the CPU's run, so that either can resume the other's."""
         self.download()
         dim = self.schedule.settings.dim
-        state = self.weights.state(self.learned, len(self.weights.outputs), dim)
+        state = self.weights.state(self.learned_rows, len(self.weights.outputs), dim)
         return state | (self._frozen.state() if self._frozen else {})
 
     def restore(self, saved: Mapping[str, np.ndarray]) -> None:
