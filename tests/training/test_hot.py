@@ -1,6 +1,7 @@
 """Threads' copies of the most used rows."""
 
 import operator
+from itertools import permutations
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,6 +10,7 @@ from helpers import TOPICS, topical_sentences, train
 
 from hanvec.settings import Settled
 from hanvec.training import hot, prediction
+from hanvec.training.sampling import LAG
 from hanvec.training.schedule import Schedule
 from hanvec.training.simd import aligned_rows
 
@@ -73,3 +75,24 @@ def test_topics_are_learned_through_the_copies(options, monkeypatch):
     assert merged
     for first, *others in TOPICS.values():
         assert {word for word, _ in vectors.most_similar(first, topn=5)} == set(others)
+
+
+@pytest.mark.parametrize(("model", "takes_short_cuts"), [("cwe", True), ("cw2vec", False)])
+def test_outputs_take_no_short_cuts_among_many_rows(model, takes_short_cuts, monkeypatch):
+    passed_on, highest = [], []
+
+    def call(kernel, *arguments):
+        if kernel is prediction.train_plan:
+            plan, length = arguments[:2]
+            outputs = plan.outputs[: 6 * length].reshape(-1, 6)
+            passed_on.append((outputs[LAG:, 2:] == outputs[:-LAG, 1:-1]).mean() == 1)
+            highest.append(outputs.max())
+        return kernel(*arguments)
+
+    monkeypatch.setattr(hot, "USES_BY_THREAD", 1)
+    monkeypatch.setattr(prediction, "operator", SimpleNamespace(call=call))
+    options = {"threads": 2, "sample": 0, "epochs": 1, "negative": 5}
+    words = ["".join(it) for it in permutations("蘑菇鹦鹉螃蟹", 3)]
+    vectors = train([words] * 5, model=model, **options)
+    assert set(passed_on) == {takes_short_cuts}
+    assert (max(highest) >= len(vectors)) == takes_short_cuts

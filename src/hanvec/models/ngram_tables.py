@@ -10,6 +10,8 @@ from hanvec.arrays import Counts
 from hanvec.models.model import MOST_STEPS
 from hanvec.models.table import ENTRY, SHARED, Codes, RowTable
 
+COMMON = 1e-3  # a share of the tokens
+
 
 class _Shared(NamedTuple):
     """The n-grams of one length that several words have."""
@@ -48,6 +50,19 @@ def merged_table(batches: Iterable[tuple[Counts, Counts]], words: int) -> tuple[
     )
     table = _means(vstack(counts, "csr")[first], twins, np.maximum(sizes, 1))
     return table, Codes(np.concatenate(codes), rows.astype(np.int32))
+
+
+def slow_common_units(table: RowTable, counts: Counts) -> None:
+    """Shorten the steps of the commonest units, as subsampling thins the commonest words.
+
+    Some n-grams of strokes are in a third of all tokens. At whole steps they would follow the
+    topic of the last few sentences, and take up errors that the words should learn from.
+    """
+    rows = table.entries["row"]
+    shares = np.bincount(rows, (counts / counts.sum()).repeat(np.diff(table.starts)))
+    steps = np.sqrt(COMMON / shares.clip(COMMON), dtype=np.float32)
+    steps[: len(counts)] = 1
+    table.entries["step"] *= steps[rows]
 
 
 def _count(owners: Counts, codes: Counts, words: int) -> tuple[Counts, csr_array]:

@@ -8,7 +8,6 @@ import numpy as np
 
 from hanvec.corpus import Corpus
 from hanvec.models import MODELS
-from hanvec.models.table import end_to_end
 from hanvec.settings import Settled
 from hanvec.storage.tensors import Arrays
 from hanvec.training import clusters
@@ -25,6 +24,7 @@ from hanvec.training.ring import make_ring
 from hanvec.training.rows import count_input_rows, initial_weights, input_uses, unpadded
 from hanvec.training.run import Run, Worker, one_by_one
 from hanvec.training.sampling import (
+    NO_PASSING,
     draw_plan,
     empty_plan,
     expected_steps,
@@ -36,6 +36,9 @@ from hanvec.training.schedule import EMPTY_CHUNK, Chunk, Schedule
 from hanvec.training.window import make_window, train_plan
 
 START_LIMIT = 1.0  # gensim's; word2vec's is half of it
+# With more rows for a token, outputs take little of the time. So their short cuts, which cost
+# them some analogies, are not taken: noise words are not passed on, and threads have no copies.
+MANY_ROWS = 32
 
 
 def fit(corpus: Corpus, inputs: Inputs, settings: Settled, driver: Driver) -> Fitted:
@@ -72,6 +75,9 @@ class _Run(Run):
             huffman_paths(counts, self.first_node) if settings.hs else no_paths(len(counts))
         )
         steps = expected_steps(counts, self.sampler)
+        self._has_many_rows = np.average(np.diff(self.table.starts), weights=steps) > MANY_ROWS
+        if self._has_many_rows:
+            self.sampler = self.sampler._replace(lag=NO_PASSING)
         depth = np.average(np.diff(self.paths.starts), weights=steps)
         self.mean_outputs = (negative and 1 + negative) + float(depth)
         self.most_outputs = most_outputs(negative, self.paths)
@@ -109,9 +115,7 @@ class _Run(Run):
         if negative := self.settings.negative:
             noise = noise_shares(self._counts, MODELS[self.settings.model].noise_exponent)
             outputs[: len(steps)] = steps + negative * steps.sum() * noise
-        return input_uses(
-            end_to_end(inputs.levels) if inputs.levels else inputs.table, steps
-        ), outputs
+        return input_uses(inputs.all_tables, steps), outputs
 
     def _copyable_uses(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the uses, with 0 for the rows that threads must share."""
@@ -120,6 +124,8 @@ class _Run(Run):
             inputs[:] = outputs[: self.first_node] = 0
         if MODELS[self.settings.model].clusters:  # their rows are chosen anew for each chunk
             inputs[:] = 0
+        if self._has_many_rows:
+            outputs[: self.first_node] = 0
         return inputs, outputs
 
     def workers(self) -> list[Worker]:

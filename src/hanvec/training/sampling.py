@@ -22,6 +22,7 @@ LOWEST_THRESHOLD = 5.0
 # A step draws one noise word, and inherits the rest from the step this far back, or a whole window
 # if that is more. Their rows are still in the cache, but no input meets the same draw twice.
 LAG = 16
+NO_PASSING = 2**30  # a lag longer than any chunk
 
 _AHEAD = 8  # steps between fetching a column of the alias table and using it
 _HALF = np.uint64(32)
@@ -33,6 +34,7 @@ class Sampler(NamedTuple):
 
     keep: np.ndarray  # a token stays if its bits are at most this
     noise: np.ndarray  # Walker's alias table: (threshold, word, other word) for each word
+    lag: int = LAG
 
 
 class Plan(NamedTuple):
@@ -205,6 +207,6 @@ def draw_plan(
         plan.spans[length, 0] = max(length - reach, sentence_start)
         plan.spans[length, 1] = length + reach + 1
         length += bits & _LOW_HALF <= sampler.keep[word]  # or else the next token takes its place
-    lag = max(LAG, 2 * window + 1)
+    lag = max(sampler.lag, 2 * window + 1)
     _draw_outputs(plan, length, sampler.noise, negative, lag, paths, random_bits(~key, start))
     return length

@@ -7,7 +7,7 @@ from hanvec.characters.tables import parse_table
 from hanvec.corpus import Vocabulary
 from hanvec.models import cw2vec, fasttext
 from hanvec.models.model import Ngrams
-from hanvec.models.ngram_tables import bucket_table, merged_table
+from hanvec.models.ngram_tables import bucket_table, merged_table, slow_common_units
 from hanvec.models.table import Codes, RowTable
 from hanvec.text.han import is_han
 from hanvec.training.fitted import Fitted
@@ -69,7 +69,9 @@ class Cw2vec(_OfNgrams):
         ngrams = Ngrams(*lengths, strokes=cw2vec.stroke_classes(self.tables))
         words = self.composed(vocabulary)
         batches = cw2vec.coded_ngrams(words, parse_table(ngrams.strokes), ngrams)
-        return self.keep(ngrams, *merged_table(batches, len(words)))
+        table, codes = merged_table(batches, len(words))
+        slow_common_units(table, vocabulary.counts)
+        return self.keep(ngrams, table, codes)
 
     def served(self, fitted: Fitted) -> Floats:
         """Return each word's vector."""
