@@ -11,8 +11,9 @@ from hanvec.models import MODELS
 from hanvec.models.cw2vec import coded_ngrams, stroke_classes
 from hanvec.models.fasttext import buckets_of
 from hanvec.models.model import Ngrams
-from hanvec.models.ngram_tables import merged_table, slow_common_units
-from hanvec.models.table import build_table, compose_words
+from hanvec.models.ngram_tables import merged_table
+from hanvec.models.table import OWN, SHARED, build_table, compose_words
+from hanvec.training import objectives
 
 
 def test_fasttexts_hash_takes_bytes_for_signed():
@@ -86,13 +87,17 @@ def test_ngrams_that_occur_in_the_same_words_act_as_one_row():
         assert set(steps(merged, word)) == {(word, 1), *shared}
 
 
-def test_common_ngrams_take_shorter_steps():
-    words, counts = ["甲乙", "甲丙", "丁丁", "戊"], np.array([300, 100, 1, 9599])
-    table, keys = build_table(MODELS["cwe"], words, np.array([False, False, False, True]))
-    slow_common_units(table, counts)
-    steps = {[*words, *keys][it["row"]]: it["step"] for it in table.entries}
-    common = {"甲": 40**-0.5, "乙": 30**-0.5, "丙": 10**-0.5}
-    assert steps == pytest.approx(dict.fromkeys(words, 1) | common | {"丁": 2})
+@pytest.mark.parametrize(("lines", "step"), [(500, 1), (2000, 1 / 2), (8000, 1 / 4)])
+def test_common_ngrams_take_shorter_steps(lines, step, monkeypatch):
+    def fit(corpus, inputs, *rest, real=objectives.fit):
+        entries = inputs.table.entries
+        found.extend(set(entries["step"][entries["part"] == it]) for it in (OWN, SHARED))
+        return real(corpus, inputs, *rest)
+
+    found = []
+    monkeypatch.setattr(objectives, "fit", fit)
+    train([["大", "太"]] * lines, model="cw2vec")
+    assert found == [{1}, {step}]
 
 
 def test_a_character_that_was_never_seen_gets_a_vector_from_its_strokes(tmp_path):

@@ -10,7 +10,7 @@ from hanvec.arrays import Counts
 from hanvec.models.model import MOST_STEPS
 from hanvec.models.table import ENTRY, SHARED, Codes, RowTable
 
-COMMON = 1e-3  # a share of the tokens
+COMMON_SHARE, COMMON_COUNT = 1e-3, 1000  # of the tokens; a common unit is in more than both
 
 
 class _Shared(NamedTuple):
@@ -55,12 +55,13 @@ def merged_table(batches: Iterable[tuple[Counts, Counts]], words: int) -> tuple[
 def slow_common_units(table: RowTable, counts: Counts) -> None:
     """Shorten the steps of the commonest units, as subsampling thins the commonest words.
 
-    Some n-grams of strokes are in a third of all tokens. At whole steps they would follow the
+    Some n-grams of strokes are in 40% of all tokens. At whole steps they would follow the
     topic of the last few sentences, and take up errors that the words should learn from.
     """
     rows = table.entries["row"]
-    shares = np.bincount(rows, (counts / counts.sum()).repeat(np.diff(table.starts)))
-    steps = np.sqrt(COMMON / shares.clip(COMMON), dtype=np.float32)
+    tokens = np.bincount(rows, counts.repeat(np.diff(table.starts)))
+    common = max(COMMON_SHARE * counts.sum(), COMMON_COUNT)
+    steps = np.sqrt(common / tokens.clip(common), dtype=np.float32)
     steps[: len(counts)] = 1
     table.entries["step"] *= steps[rows]
 
