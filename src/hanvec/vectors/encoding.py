@@ -83,7 +83,11 @@ def checked_text(number: int, item: object) -> str | list[str]:
     """Return an item of a list of texts, if it is raw text or words."""
     if isinstance(item, str) and is_text(item):
         return item
-    if isinstance(item, list | tuple) and all(isinstance(it, str) and is_text(it) for it in item):
+    if (
+        isinstance(item, list | tuple)
+        and all(isinstance(word, str) for word in item)
+        and is_text("".join(item))
+    ):
         return list(item)
     raise OptionError(
         f"Text {number} is {item!r:.60}. Give a string or a list of words, with no NUL and no half "
